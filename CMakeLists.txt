@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  cinn_ir
+  VERSION 0.1.0
+  DESCRIPTION "A loop-level tensor IR with a structural comparer"
+  LANGUAGES CXX)
+
+option(CINN_IR_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CINN_IR_BUILD_CLI "Build the cinn-ir tool" ${PROJECT_IS_TOP_LEVEL})
+option(CINN_IR_BUILD_BENCH "Build the benchmarks" OFF)
+option(CINN_IR_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(CINN_IR_WERROR "Treat warnings in our own code as errors" OFF)
+set(CINN_IR_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+include(third_party/boost.cmake)
+include(third_party/fmt.cmake)
+include(third_party/glog.cmake)
+include(third_party/xxhash.cmake)
+find_package(Threads REQUIRED)
+
+add_subdirectory(cinn_ir)

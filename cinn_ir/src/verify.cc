@@ -1,0 +1,216 @@
+#include <cinn_ir/detail/mix.h>
+#include <cinn_ir/detail/scope_memo.h>
+#include <cinn_ir/detail/scoped_value.h>
+#include <cinn_ir/escape.h>
+#include <cinn_ir/func.h>
+#include <cinn_ir/stack.h>
+#include <cinn_ir/traverse.h>
+#include <cinn_ir/verify.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "type_check.h"
+
+namespace cinn_ir {
+namespace {
+
+using detail::Header;
+using detail::Scope;
+
+/// Which names may be used without a definition.
+enum class FreeUse : std::uint8_t { kAny, kVariables, kNone };
+
+constexpr std::uint64_t kWritable = 1;
+constexpr std::uint64_t kReadOnly = 2;
+
+std::string Called(const Node& entity) {
+  const char* what = entity.Is<VarNode>() ? "variable" : entity.Is<TensorNode>() ? "tensor" : "buffer";
+  return fmt::format("{} {}", what, Excerpt(NameOf(entity).view()));
+}
+
+class Verifier {
+ public:
+  explicit Verifier(std::size_t most) : most_(most) {}
+
+  std::vector<Problem> Run(const Node& root) {
+    Walk(Downcast<Node>(root));
+    return std::move(problems_);
+  }
+
+ private:
+  /// The names defined side by side in one Block or one node.
+  using Siblings = std::set<std::pair<bool, const Header*>>;
+
+  void Report(std::string message) {
+    if (problems_.size() >= most_) return;
+    Path path;
+    for (const auto& [parent, ordinal] : way_) AppendChildPath(*parent, ordinal, path);
+    problems_.push_back({std::move(path), std::move(message)});
+  }
+
+  void Walk(const Node& node) {
+    if (problems_.size() >= most_) return;
+    if (IsEntity(node.kind())) {
+      Use(node);
+    } else if (detail::WorthRemembering(node.header())) {
+      std::uint64_t state = static_cast<std::uint64_t>(free_use_);
+      for (const Name& axis : thread_axes_) state += axis.hash();
+      const detail::ScopeMemo::Ticket ticket = memo_.Find({node.header(), nullptr, state}, scope_);
+      if (ticket.found) return;
+      Check(node);
+      memo_.Store(ticket, scope_, 0);
+    } else {
+      Check(node);
+    }
+  }
+
+  void Use(const Node& entity) {
+    const Scope::Entry entry = scope_.Find(entity.header());
+    if (Scope::IsBound(entry)) return;
+    if (entry == 0) scope_.Mark(entity.header(), 0);
+    if (free_use_ == FreeUse::kNone || (free_use_ == FreeUse::kVariables && !entity.Is<VarNode>())) {
+      Report(Called(entity) + " is not defined here");
+    } else if (entry == 0) {
+      Check(entity);
+    }
+  }
+
+  bool IsReadOnly(const Node& storage) const {
+    const Scope::Entry entry = scope_.Find(storage.header());
+    return Scope::IsBound(entry) && scope_.binding(entry).label == kReadOnly;
+  }
+
+  void Write(const Node& storage) {
+    if (!IsReadOnly(storage)) return;
+    const auto* tensor = storage.As<TensorNode>();
+    Report(fmt::format("this writes to {}, which is an `in` parameter", Excerpt(NameOf(tensor != nullptr ? tensor->buffer : storage).view())));
+  }
+
+  /// A write through a pointer, or by a call, whose target can be seen in `target`.
+  void WriteThrough(const Expr& target) {
+    for (const Expr* at = &target;;) {
+      const auto* address = at->As<IntrinsicOp>();
+      if (const auto* cast = at->As<Cast>()) {
+        at = &cast->value;
+      } else if (address != nullptr && address->operands.size() == 1) {
+        at = &address->operands.front();
+      } else {
+        if (const auto* load = at->As<Load>()) Write(load->tensor);
+        if (const auto* tensor = at->As<TensorOperand>()) Write(tensor->tensor);
+        if (const auto* buffer = at->As<BufferOperand>()) Write(buffer->buffer);
+        return;
+      }
+    }
+  }
+
+  void Writes(const Node& node) {
+    if (const auto* store = node.As<Store>()) Write(store->tensor);
+    if (const auto* store = node.As<IndirectStore>()) WriteThrough(store->pointer);
+    if (const auto* call = node.As<Call>()) {
+      for (const Expr& arg : call->write_args) WriteThrough(arg);
+    }
+  }
+
+  void Define(const Node& entity, bool read_only) {
+    Check(entity);
+    if (!siblings_->emplace(entity.Is<VarNode>(), NameOf(entity).header()).second) {
+      Report(Called(entity) + " is already defined in this scope");
+    }
+    const auto* view = entity.As<TensorNode>();
+    scope_.Bind(entity.header(), read_only || (view != nullptr && IsReadOnly(view->buffer)) ? kReadOnly : kWritable);
+  }
+
+  // Out of line, so that a deep recursion does not carry their locals.
+  [[gnu::noinline]] void CheckAlone(const Node& node) {
+    if (std::optional<std::string> problem = detail::TypeProblem(node)) Report(std::move(*problem));
+    Writes(node);
+  }
+
+  [[gnu::noinline]] void CheckLoop(const Node& node, const Name& axis) {
+    if (std::find(thread_axes_.begin(), thread_axes_.end(), axis) != thread_axes_.end()) {
+      Report(fmt::format("this loop is inside another that is bound to {}", Excerpt(axis.view())));
+      CheckScope(node);
+      return;
+    }
+    thread_axes_.push_back(axis);
+    CheckScope(node);
+    thread_axes_.pop_back();
+  }
+
+  [[gnu::noinline]] void CheckFunction(const Node& node, const FuncNode& func) {
+    const detail::ScopedValue free_use(free_use_, IsDump(func.args) ? FreeUse::kVariables : FreeUse::kNone);
+    const std::size_t depth = scope_.depth();
+    for (const Argument& arg : func.args) scope_.Bind(arg.value.header(), kWritable);
+    CheckScope(node);
+    scope_.PopTo(depth);
+  }
+
+  [[gnu::noinline]] void CheckScope(const Node& node) {
+    Siblings siblings;
+    const detail::ScopedValue in_scope(siblings_, &siblings);
+    const std::size_t depth = scope_.depth();
+    Children(node);
+    scope_.PopTo(depth);
+  }
+
+  void Check(const Node& node) {
+    CheckAlone(node);
+    const auto* loop = node.As<For>();
+    const auto* poly = node.As<PolyFor>();
+    if (loop != nullptr && !loop->thread_axis.empty()) {
+      CheckLoop(node, loop->thread_axis);
+    } else if (poly != nullptr && !poly->thread_axis.empty()) {
+      CheckLoop(node, poly->thread_axis);
+    } else if (const auto* func = node.As<FuncNode>()) {
+      CheckFunction(node, *func);
+    } else if (IsBinary(node.kind()) || IsDeclaration(node.kind())) {
+      Children(node);
+    } else {
+      CheckScope(node);
+    }
+  }
+
+  void Children(const Node& node) {
+    const auto* func = node.As<FuncNode>();
+    std::size_t definitions = 0;
+    way_.emplace_back(&node, 0);
+    WithStack([&] {
+      ForEachChild(node, [&](const Node& child, Role role) {
+        if (role == Role::kValue) Walk(child);
+        if (role == Role::kDefinition) {
+          const bool is_arg = func != nullptr && definitions < func->args.size();
+          Define(child, is_arg && func->args[definitions++].direction == Direction::kIn);
+        }
+        ++way_.back().second;
+      });
+    });
+    way_.pop_back();
+  }
+
+  std::size_t most_;
+  std::vector<Problem> problems_;
+  std::vector<std::pair<const Node*, std::size_t>> way_;
+  Scope scope_;
+  detail::ScopeMemo memo_;
+  Siblings outermost_;
+  Siblings* siblings_ = &outermost_;
+  std::vector<Name> thread_axes_;
+  FreeUse free_use_ = FreeUse::kAny;
+};
+
+}  // namespace
+
+std::vector<Problem> FindProblems(const Node& node, std::size_t most) { return Verifier(most).Run(node); }
+
+VerifyError::VerifyError(Problem problem)
+    : Error(problem.path.empty() ? problem.message : fmt::format("{}, at {}", problem.message, Excerpt(ToString(problem.path), 400))),
+      problem_(std::move(problem)) {}
+
+void Verify(const Node& node) {
+  std::vector<Problem> problems = FindProblems(node, 1);
+  if (!problems.empty()) throw VerifyError(std::move(problems.front()));
+}
+
+}  // namespace cinn_ir
