@@ -21,3 +21,13 @@ include(third_party/xxhash.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(cinn_ir)
+add_subdirectory(printer)
+add_subdirectory(compare)
+
+if(CINN_IR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CINN_IR_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -43,7 +43,10 @@ Attr Attr::UInt(std::uint64_t value) {
 }
 
 std::string_view Describe(const AttrValue& value) {
-  constexpr std::string_view kWords[] = {"a bool", "an integer", "a float", "a string", "a type", "an expression", "a list", "a map", "a map keyed by variables", "an object"};
+  constexpr std::string_view kWords[] = {"a bool",   "an integer", "a float",
+                                         "a string", "a type",     "an expression",
+                                         "a list",   "a map",      "a map keyed by variables",
+                                         "an object"};
   return kWords[value.which()];
 }
 
@@ -53,14 +56,16 @@ Map<Key>::Map(std::vector<Entry> entries) {
   const auto before = [](const Entry& a, const Entry& b) { return Before(a.key, b.key); };
   std::sort(entries.begin(), entries.end(), before);
   const auto twin = std::adjacent_find(entries.begin(), entries.end(), std::not_fn(before));
-  if (twin != entries.end()) throw BuildError(fmt::format("the key {} occurs twice", Excerpt(Spelling(twin->key))));
+  if (twin != entries.end())
+    throw BuildError(fmt::format("the key {} occurs twice", Excerpt(Spelling(twin->key))));
   entries_ = std::move(entries);
 }
 
 template <class Key>
 const Attr* Map<Key>::Find(const Key& key) const {
   Spelling(key);
-  const Entry* found = std::partition_point(begin(), end(), [&](const Entry& entry) { return Before(entry.key, key); });
+  const Entry* found = std::partition_point(
+      begin(), end(), [&](const Entry& entry) { return Before(entry.key, key); });
   return found == end() || Before(key, found->key) ? nullptr : &found->value;
 }
 
@@ -75,7 +80,8 @@ template <class Key>
 Map<Key> Map<Key>::Without(const Key& key) const {
   const Attr* dropped = Find(key);
   std::vector<Entry> entries;
-  std::copy_if(begin(), end(), std::back_inserter(entries), [&](const Entry& entry) { return &entry.value != dropped; });
+  std::copy_if(begin(), end(), std::back_inserter(entries),
+               [&](const Entry& entry) { return &entry.value != dropped; });
   return Map(std::move(entries));
 }
 

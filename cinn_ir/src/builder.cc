@@ -11,7 +11,8 @@ namespace cinn_ir {
 namespace {
 
 void RequireWellTyped(const Node& node) {
-  if (const std::optional<std::string> problem = detail::TypeProblem(node)) throw BuildError(*problem);
+  if (const std::optional<std::string> problem = detail::TypeProblem(node))
+    throw BuildError(*problem);
 }
 
 template <class T>
@@ -24,7 +25,9 @@ Ref<T> Checked(T fields) {
 /// The usual access, which needs no closer look.
 bool IsPlainAccess(const Tensor& tensor, const List<Expr>& indices) {
   return tensor->shape && tensor->shape->size() == indices.size() &&
-         std::all_of(indices.begin(), indices.end(), [](const Expr& index) { return index.type() == kInt32 || index.type() == kInt64; });
+         std::all_of(indices.begin(), indices.end(), [](const Expr& index) {
+           return index.type() == kInt32 || index.type() == kInt64;
+         });
 }
 
 AxisBinding BoundAxis(AxisKind kind, Var var, Expr extent, Expr value) {
@@ -36,7 +39,8 @@ AxisBinding BoundAxis(AxisKind kind, Var var, Expr extent, Expr value) {
 }  // namespace
 
 Expr Binary(Kind kind, Expr&& a, Expr&& b) {
-  const bool plain = a.defined() && b.defined() && a.type() == b.type() && a.type().is_number() && kind < Kind::kAnd;
+  const bool plain = a.defined() && b.defined() && a.type() == b.type() && a.type().is_number() &&
+                     kind < Kind::kAnd;
   Expr node = MakeBinary(kind, std::move(a), std::move(b));
   if (!plain) RequireWellTyped(node);
   return node;
@@ -52,7 +56,9 @@ Expr Where(Expr condition, Expr true_value, Expr false_value) {
   return Checked(Select{std::move(condition), std::move(true_value), std::move(false_value)});
 }
 
-Expr Apply(Name callee, List<Expr> args) { return Checked(DefaultCall(std::move(callee), std::move(args))); }
+Expr Apply(Name callee, List<Expr> args) {
+  return Checked(DefaultCall(std::move(callee), std::move(args)));
+}
 
 Expr MakeConstant(Type type, List<std::int64_t> shape, const std::vector<Expr>& elements) {
   std::string bytes;
@@ -60,12 +66,15 @@ Expr MakeConstant(Type type, List<std::int64_t> shape, const std::vector<Expr>& 
     std::uint64_t bits = 0;
     if (const auto* real = element.As<FloatImm>(); real != nullptr && real->type == type) {
       bits = EncodeFloat(type, real->value);
-    } else if (const auto* integer = element.As<IntImm>(); integer != nullptr && integer->type == type) {
+    } else if (const auto* integer = element.As<IntImm>();
+               integer != nullptr && integer->type == type) {
       bits = static_cast<std::uint64_t>(integer->value);
-    } else if (const auto* natural = element.As<UIntImm>(); natural != nullptr && natural->type == type) {
+    } else if (const auto* natural = element.As<UIntImm>();
+               natural != nullptr && natural->type == type) {
       bits = natural->value;
     } else {
-      throw BuildError(fmt::format("each element of this Constant must be a {} literal", type.ToString()));
+      throw BuildError(
+          fmt::format("each element of this Constant must be a {} literal", type.ToString()));
     }
     bytes.append(reinterpret_cast<const char*>(&bits), (type.bits() + 7) / 8);
   }
@@ -80,7 +89,8 @@ Ref<Load> Tensor::At(List<Expr> indices) const {
 
 Stmt Assign(Tensor tensor, List<Expr> indices, Expr value) {
   Ref<Store> store = Make(Store{std::move(tensor), std::move(indices), std::move(value)});
-  if (!IsPlainAccess(store->tensor, store->indices) || store->value.type() != store->tensor->type) RequireWellTyped(store);
+  if (!IsPlainAccess(store->tensor, store->indices) || store->value.type() != store->tensor->type)
+    RequireWellTyped(store);
   return store;
 }
 
@@ -89,7 +99,9 @@ Stmt Assign(const Ref<Load>& element, Expr value) {
   return Assign(element->tensor, element->indices, std::move(value));
 }
 
-Stmt Bind(Var var, Expr value) { return Checked(Let{std::move(var), Downcast<Expr>(std::move(value))}); }
+Stmt Bind(Var var, Expr value) {
+  return Checked(Let{std::move(var), Downcast<Expr>(std::move(value))});
+}
 
 Stmt Declare(const Tensor& tensor) {
   if (Downcast<Tensor>(tensor).is_own_view()) return Make(DeclareBuffer{tensor->buffer});
@@ -119,7 +131,9 @@ Stmt Realize(Name name, const std::vector<AxisBinding>& axes, Body body) {
     declared.push_back(binding.axis);
     values.push_back(binding.value);
   }
-  return Checked(ScheduleBlockRealize{std::move(values), Checked(ScheduleBlock{std::move(name), std::move(declared), std::move(body)})});
+  return Checked(ScheduleBlockRealize{
+      std::move(values),
+      Checked(ScheduleBlock{std::move(name), std::move(declared), std::move(body)})});
 }
 
 Argument In(const Tensor& tensor) { return {Node(tensor), Direction::kIn}; }

@@ -21,9 +21,12 @@ const Builtin* FindBuiltin(const Name& name) {
       for (const std::string_view key : names) table->emplace(key, builtin);
     };
     add({1, Result::kLikeArguments},
-        {"abs", "fabs", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "rsqrt", "cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "sigmoid", "floor", "ceil", "round", "rint", "trunc", "bitwise_not", "popc", "clz"});
-    add({2, Result::kLikeArguments},
-        {"pow", "atan2", "fmod", "remainder", "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift"});
+        {"abs",  "fabs",  "exp",  "exp2",  "expm1",       "log",   "log2", "log10",   "log1p",
+         "sqrt", "rsqrt", "cbrt", "sin",   "cos",         "tan",   "asin", "acos",    "atan",
+         "sinh", "cosh",  "tanh", "asinh", "acosh",       "atanh", "erf",  "sigmoid", "floor",
+         "ceil", "round", "rint", "trunc", "bitwise_not", "popc",  "clz"});
+    add({2, Result::kLikeArguments}, {"pow", "atan2", "fmod", "remainder", "bitwise_and",
+                                      "bitwise_or", "bitwise_xor", "left_shift", "right_shift"});
     add({3, Result::kLikeArguments}, {"fma"});
     add({1, Result::kBool}, {"isnan", "isinf", "isfinite"});
     add({std::nullopt, Result::kRandom}, {"rand", "random"});

@@ -13,13 +13,15 @@ bool IsSafe(char32_t c) {
 }
 
 /// Copies characters until `out` has `most` bytes, and returns the rest of `text`.
-std::string_view AppendEscaped(std::string_view text, std::optional<char> quote, std::size_t most, std::string& out) {
+std::string_view AppendEscaped(std::string_view text, std::optional<char> quote, std::size_t most,
+                               std::string& out) {
   while (!text.empty() && out.size() < most) {
     const std::string_view before = text;
     const std::optional<char32_t> c = TakeCodePoint(text);
     const std::string_view bytes = before.substr(0, before.size() - text.size());
     if (!c || !IsSafe(*c)) {
-      for (const char byte : bytes) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+      for (const char byte : bytes)
+        out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
       continue;
     }
     if (quote && (bytes[0] == *quote || bytes[0] == '\\')) out += '\\';

@@ -118,7 +118,9 @@ struct FreeNameCache::State {
 FreeNameCache::FreeNameCache() : state_(std::make_unique<State>()) {}
 FreeNameCache::~FreeNameCache() = default;
 
-const Names& FreeNameCache::Of(const Header* node) { return Collect(Node::Share(node), state_->cache); }
+const Names& FreeNameCache::Of(const Header* node) {
+  return Collect(Node::Share(node), state_->cache);
+}
 
 }  // namespace detail
 

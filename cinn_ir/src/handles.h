@@ -14,12 +14,14 @@ template <class T, class F>
 [[gnu::always_inline]] inline void ForEachHandle(const T& field, Role role, const F& visit);
 
 template <class Tuple, class F, std::size_t... I>
-[[gnu::always_inline]] inline void ForEachHandleIn(const Tuple& fields, Role role, const F& visit, std::index_sequence<I...> /*indices*/) {
+[[gnu::always_inline]] inline void ForEachHandleIn(const Tuple& fields, Role role, const F& visit,
+                                                   std::index_sequence<I...> /*indices*/) {
   (ForEachHandle(std::get<I>(fields), role, visit), ...);
 }
 
 template <class T, class F>
-[[gnu::always_inline]] inline void ForEachHandle(const T& field, [[maybe_unused]] Role role, [[maybe_unused]] const F& visit) {
+[[gnu::always_inline]] inline void ForEachHandle(const T& field, [[maybe_unused]] Role role,
+                                                 [[maybe_unused]] const F& visit) {
   if constexpr (kHasRole<T, AnnotationTag>) {
     ForEachHandle(static_cast<const typename T::Plain&>(field), Role::kAnnotation, visit);
   } else if constexpr (kHasRole<T, OptionalTag>) {

@@ -26,7 +26,8 @@ struct Probe {
 bool TryRetain(const Header* node) {
   if (node->Has(Header::kImmortal)) return true;
   std::uint32_t refs = node->refs.load(std::memory_order_relaxed);
-  while (refs != 0 && !node->refs.compare_exchange_weak(refs, refs + 1, std::memory_order_relaxed)) {
+  while (refs != 0 &&
+         !node->refs.compare_exchange_weak(refs, refs + 1, std::memory_order_relaxed)) {
   }
   return refs != 0;
 }
@@ -96,10 +97,12 @@ class Slots {
 
 }  // namespace
 
-const Header* FindOrIntern(std::uint64_t hash, FunctionRef<bool(const Header*)> matches, FunctionRef<Header*()> create) {
+const Header* FindOrIntern(std::uint64_t hash, FunctionRef<bool(const Header*)> matches,
+                           FunctionRef<Header*()> create) {
   Shard& shard = ShardOf(hash);
   const std::lock_guard lock(shard.mutex);
-  if (const auto found = shard.nodes.find(Probe{hash, matches}); found != shard.nodes.end()) return *found;
+  if (const auto found = shard.nodes.find(Probe{hash, matches}); found != shard.nodes.end())
+    return *found;
   Header* node = create();
   node->flags |= Header::kInterned;
   Slots::Get().Assign(node, *new (reinterpret_cast<InternedPrefix*>(node) - 1) InternedPrefix);
@@ -114,7 +117,8 @@ void Unintern(const Header* node) noexcept {
     shard.nodes.erase(node);
   }
   if (!node->Has(Header::kOwnView)) Slots::Get().GiveBack(node->slot());
-  for (DerivedName* next = node->prefix().derived.load(std::memory_order_acquire); next != nullptr;) {
+  for (DerivedName* next = node->prefix().derived.load(std::memory_order_acquire);
+       next != nullptr;) {
     const std::unique_ptr<DerivedName> entry(next);
     next = entry->next;
   }

@@ -22,7 +22,9 @@ namespace {
 
 template <bool kExact>
 struct CachedHashes {
-  static std::uint64_t Child(const Node& node) { return kExact ? node.header()->hash : node.header()->blind_hash; }
+  static std::uint64_t Child(const Node& node) {
+    return kExact ? node.header()->hash : node.header()->blind_hash;
+  }
   static std::uint64_t Define(const Node& node) { return Child(node); }
   static std::uint64_t OwnName(const Name& name) { return kExact ? name.hash() : 0; }
   static std::uint64_t CalleeName(const Name& name) { return OwnName(name); }
@@ -37,7 +39,8 @@ struct CachedHashes {
 };
 
 template <class T>
-[[gnu::always_inline]] inline std::uint64_t BlindHash(Kind kind, const T& fields, std::uint64_t exact) {
+[[gnu::always_inline]] inline std::uint64_t BlindHash(Kind kind, const T& fields,
+                                                      std::uint64_t exact) {
   const std::uint64_t seed = KindSeed(kind);
   if constexpr (std::is_same_v<T, BinaryOp>) {
     std::uint64_t a = fields.a.header()->blind_hash;
@@ -48,10 +51,12 @@ template <class T>
     // Renaming decides whether a last nested Block is spliced in, so it must hash as if it were.
     std::size_t left = fields.stmts.size();
     std::uint64_t state = seed;
-    if (left > 0 && fields.stmts.back().template Is<Block>()) state = fields.stmts[--left].header()->blind_hash;
+    if (left > 0 && fields.stmts.back().template Is<Block>())
+      state = fields.stmts[--left].header()->blind_hash;
     while (left > 0) state = Mix(state, fields.stmts[--left].header()->blind_hash);
     return state;
-  } else if constexpr (NodeTraits<T>::kKind >= Kind::kIntImm && NodeTraits<T>::kKind <= Kind::kStringImm) {
+  } else if constexpr (NodeTraits<T>::kKind >= Kind::kIntImm &&
+                       NodeTraits<T>::kKind <= Kind::kStringImm) {
     return exact;
   } else {
     CachedHashes<false> policy;
@@ -110,8 +115,10 @@ template <class T>
   });
   if constexpr (std::is_same_v<T, TensorNode>) {
     const BufferNode& buffer = *fields.buffer;
-    const bool own = fields.name == buffer.name && fields.type == buffer.type && SameFields(fields.shape, buffer.shape);
-    flags |= own ? Header::kOwnView | (fields.buffer.header()->flags & Header::kOpen) : Header::kOpen;
+    const bool own = fields.name == buffer.name && fields.type == buffer.type &&
+                     SameFields(fields.shape, buffer.shape);
+    flags |=
+        own ? Header::kOwnView | (fields.buffer.header()->flags & Header::kOpen) : Header::kOpen;
   } else if constexpr (std::is_same_v<T, BufferNode>) {
     flags |= flags != 0 ? Header::kOpen | Header::kHasNames : Header::kHasNames;
   } else if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, Call>) {
@@ -120,14 +127,17 @@ template <class T>
   CachedHashes<true> exact;
   const std::uint64_t hash = HashField(exact, KindSeed(kind), fields);
   weight = std::min<std::uint64_t>(weight, std::numeric_limits<std::uint32_t>::max());
-  return {flags, TypeOf(kind, fields), static_cast<std::uint32_t>(weight), hash, BlindHash(kind, fields, hash)};
+  return {flags, TypeOf(kind, fields), static_cast<std::uint32_t>(weight), hash,
+          BlindHash(kind, fields, hash)};
 }
 
 template <class T>
-[[gnu::always_inline]] inline Header* Place(std::size_t prefix, Kind kind, const Facts& facts, T& fields) {
+[[gnu::always_inline]] inline Header* Place(std::size_t prefix, Kind kind, const Facts& facts,
+                                            T& fields) {
   static_assert(alignof(T) <= kPoolGrain);
   char* memory = static_cast<char*>(PoolAllocate(prefix + sizeof(Header) + sizeof(T)));
-  auto* header = new (memory + prefix) Header{{1}, kind, facts.flags, facts.type, facts.weight, facts.hash, facts.blind_hash};
+  auto* header = new (memory + prefix)
+      Header{{1}, kind, facts.flags, facts.type, facts.weight, facts.hash, facts.blind_hash};
   new (header + 1) T(std::move(fields));
   return header;
 }
@@ -137,7 +147,10 @@ template <class T>
 const Header* InternFields(Kind kind, T& fields) {
   const Facts facts = Summarize(kind, fields);
   return FindOrIntern(
-      facts.hash, [&](const Header* node) { return node->kind == kind && SameFields(node->Payload<T>(), fields); },
+      facts.hash,
+      [&](const Header* node) {
+        return node->kind == kind && SameFields(node->Payload<T>(), fields);
+      },
       [&] { return Place(sizeof(InternedPrefix), kind, facts, fields); });
 }
 
@@ -165,7 +178,8 @@ template <class T>
     }
   }
   if constexpr (requires { Normalize(fields); }) Normalize(fields);
-  if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, BufferNode> || std::is_same_v<T, TensorNode>) {
+  if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, BufferNode> ||
+                std::is_same_v<T, TensorNode>) {
     return InternFields(kind, fields);
   } else {
     return Place(0, kind, Summarize(kind, fields), fields);
@@ -180,26 +194,31 @@ Node InternString(std::string_view text) {
   };
   const auto create = [&] {
     StringImm fields{std::string(text)};
-    return Place(sizeof(InternedPrefix), Kind::kStringImm, Summarize(Kind::kStringImm, fields), fields);
+    return Place(sizeof(InternedPrefix), Kind::kStringImm, Summarize(Kind::kStringImm, fields),
+                 fields);
   };
-  return Node(Adopt{FindOrIntern(Mix(KindSeed(Kind::kStringImm), HashBytes(text)), matches, create)});
+  return Node(
+      Adopt{FindOrIntern(Mix(KindSeed(Kind::kStringImm), HashBytes(text)), matches, create)});
 }
 
 Node Intern(const Node& node) {
   if (!node.defined() || node.header()->Has(Header::kInterned)) return node;
   const auto intern_one = [](const Node& part) {
     if (part.header()->Has(Header::kInterned)) return part;
-    return Node(Adopt{Dispatch(part.header(), [&](auto fields) { return InternFields(part.kind(), fields); })});
+    return Node(Adopt{
+        Dispatch(part.header(), [&](auto fields) { return InternFields(part.kind(), fields); })});
   };
   // A rewriter does not enter an object, whose fields would then stay outside the table.
   return Rewrite(node, [&](const Node& part) {
-    if (part.Is<ObjectNode>()) throw BuildError("a buffer's or tensor's shape cannot hold a user's object");
+    if (part.Is<ObjectNode>())
+      throw BuildError("a buffer's or tensor's shape cannot hold a user's object");
     return intern_one(part);
   });
 }
 
 void ThrowWrongKind(const Node& node, std::string_view expected) {
-  throw BuildError(fmt::format("expected {}, got {}", expected, node.defined() ? KindName(node.kind()) : "an empty handle"));
+  throw BuildError(fmt::format("expected {}, got {}", expected,
+                               node.defined() ? KindName(node.kind()) : "an empty handle"));
 }
 
 }  // namespace detail

@@ -18,7 +18,8 @@ const Name& Name::AddDerived(const Name& key, FunctionRef<Name()> derive) const 
   const bool is_self = value == *this;
   auto& head = header()->prefix().derived;
   // Threads that race here add the same entry twice, which does no harm.
-  auto* entry = new detail::DerivedName{key, is_self ? Name() : value, is_self, head.load(std::memory_order_acquire)};
+  auto* entry = new detail::DerivedName{key, is_self ? Name() : value, is_self,
+                                        head.load(std::memory_order_acquire)};
   while (!head.compare_exchange_weak(entry->next, entry, std::memory_order_acq_rel)) {
   }
   return is_self ? *this : entry->value;

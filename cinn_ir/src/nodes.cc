@@ -1,7 +1,7 @@
 // The small members of the node structs and their handles.
+#include <cinn_ir/error.h>
 #include <cinn_ir/func.h>
 #include <cinn_ir/numbers.h>
-#include <cinn_ir/error.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +19,10 @@ Tensor::Tensor(const Buffer& buffer) {
 }
 
 Tensor::Tensor(Name name, Type type, List<Expr> shape, Name scope)
-    : Tensor(Buffer(Make(BufferNode{.name = std::move(name), .type = type, .shape = std::move(shape), .scope = std::move(scope)}))) {}
+    : Tensor(Buffer(Make(BufferNode{.name = std::move(name),
+                                    .type = type,
+                                    .shape = std::move(shape),
+                                    .scope = std::move(scope)}))) {}
 
 const Name& NameOf(const Node& entity) {
   if (const auto* var = entity.As<VarNode>()) return var->name;
@@ -41,11 +44,13 @@ Expr Constant::At(std::size_t offset) const {
   return Expr::Int(type, static_cast<std::int64_t>(bits << spare) >> spare);
 }
 
-Body::Body() : Ref([] {
-  // Interned, like a name, so that it is shared without being counted.
-  static const auto* const kEmpty = new Ref<Block>(Downcast<Ref<Block>>(detail::Intern(Make(Block{}))));
-  return *kEmpty;
-}()) {}
+Body::Body()
+    : Ref([] {
+        // Interned, like a name, so that it is shared without being counted.
+        static const auto* const kEmpty =
+            new Ref<Block>(Downcast<Ref<Block>>(detail::Intern(Make(Block{}))));
+        return *kEmpty;
+      }()) {}
 
 Ref<Block> Body::Wrap(Stmt stmt) {
   if (stmt.Is<Block>()) return Ref<Block>(std::move(stmt).Detach());
@@ -67,7 +72,8 @@ bool Argument::is_undeclared() const {
 }
 
 bool IsDump(const List<Argument>& args) {
-  return std::any_of(args.begin(), args.end(), [](const Argument& arg) { return arg.is_undeclared(); });
+  return std::any_of(args.begin(), args.end(),
+                     [](const Argument& arg) { return arg.is_undeclared(); });
 }
 
 }  // namespace cinn_ir

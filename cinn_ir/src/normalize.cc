@@ -25,7 +25,8 @@ void RequireName(const Name& name, std::string_view what) {
 
 void InternAll(List<Expr>& exprs) {
   for (Expr& expr : exprs) {
-    if (expr.defined() && !expr.header()->Has(Header::kInterned)) expr = Downcast<Expr>(Intern(expr));
+    if (expr.defined() && !expr.header()->Has(Header::kInterned))
+      expr = Downcast<Expr>(Intern(expr));
   }
 }
 
@@ -40,7 +41,8 @@ void NormalizeLoop(const Loop& loop) {
 }
 
 bool Declares(const Block& block) {
-  return std::any_of(block.stmts.begin(), block.stmts.end(), [](const Stmt& stmt) { return IsDeclaration(stmt.kind()); });
+  return std::any_of(block.stmts.begin(), block.stmts.end(),
+                     [](const Stmt& stmt) { return IsDeclaration(stmt.kind()); });
 }
 
 bool Redeclares(const Block& inner, const std::vector<Stmt>& outer) {
@@ -65,12 +67,14 @@ void Flatten(List<Stmt>& stmts, bool ends_scope) {
     if (count > 0) last = &stmt;
     total += count;
   }
-  if (total > kMaxBlockSize) throw LimitError(fmt::format("a Block holds at most {} statements", kMaxBlockSize));
+  if (total > kMaxBlockSize)
+    throw LimitError(fmt::format("a Block holds at most {} statements", kMaxBlockSize));
   std::vector<Stmt> flat;
   flat.reserve(total);
   for (Stmt& stmt : stmts) {
     const auto* block = stmt.As<Block>();
-    if (block == nullptr || (Declares(*block) && (!ends_scope || &stmt != last || Redeclares(*block, flat)))) {
+    if (block == nullptr ||
+        (Declares(*block) && (!ends_scope || &stmt != last || Redeclares(*block, flat)))) {
       flat.push_back(std::move(stmt));
     } else {
       flat.insert(flat.end(), block->stmts.begin(), block->stmts.end());
@@ -80,7 +84,8 @@ void Flatten(List<Stmt>& stmts, bool ends_scope) {
 }
 
 void NormalizeArgument(Argument& arg) {
-  if (const auto* tensor = arg.value.As<TensorNode>(); tensor != nullptr && arg.value.header()->Has(Header::kOwnView)) {
+  if (const auto* tensor = arg.value.As<TensorNode>();
+      tensor != nullptr && arg.value.header()->Has(Header::kOwnView)) {
     arg.value = Node(tensor->buffer);
   }
   if (arg.value.Is<VarNode>()) {
@@ -97,7 +102,8 @@ void HoistBuffers(FuncNode& func) {
   if (stmts.empty() || !stmts.front().Is<DeclareBuffer>()) return;
   std::vector<Def<Buffer>> buffers = func.temp_buffers.ToVector();
   const Stmt* rest = stmts.begin();
-  for (; rest != stmts.end() && rest->Is<DeclareBuffer>(); ++rest) buffers.push_back(rest->As<DeclareBuffer>()->buffer);
+  for (; rest != stmts.end() && rest->Is<DeclareBuffer>(); ++rest)
+    buffers.push_back(rest->As<DeclareBuffer>()->buffer);
   func.temp_buffers = std::move(buffers);
   func.body = Body(std::vector<Stmt>(rest, stmts.end()));
   HoistBuffers(func);  // A nested Block that redeclared one of them has now been spliced in.
@@ -106,7 +112,8 @@ void HoistBuffers(FuncNode& func) {
 }  // namespace
 
 void Normalize(IntImm& node) {
-  RequireLiteral(node.type.is_plain() && node.type.is_int() && FitsSigned(node.type, node.value), node.type, node.value);
+  RequireLiteral(node.type.is_plain() && node.type.is_int() && FitsSigned(node.type, node.value),
+                 node.type, node.value);
 }
 
 void Normalize(UIntImm& node) {
@@ -125,7 +132,8 @@ void Normalize(FloatImm& node) {
 
 void Normalize(Constant& node) {
   if (!node.type.is_plain()) {
-    throw BuildError(fmt::format("a Constant holds numbers or bools, not {}", node.type.ToString()));
+    throw BuildError(
+        fmt::format("a Constant holds numbers or bools, not {}", node.type.ToString()));
   }
   const std::size_t width = (node.type.bits() + 7) / 8;
   std::size_t bytes = width;
@@ -136,7 +144,8 @@ void Normalize(Constant& node) {
   }
   std::string& data = node.data.bytes;
   if (bytes != data.size()) {
-    throw BuildError(fmt::format("this Constant's shape has {} elements, but its data has {}", bytes / width,
+    throw BuildError(fmt::format("this Constant's shape has {} elements, but its data has {}",
+                                 bytes / width,
                                  static_cast<double>(data.size()) / static_cast<double>(width)));
   }
   if (node.type.is_bool()) {
@@ -181,7 +190,8 @@ void Normalize(PolyFor& node) { NormalizeLoop(node); }
 
 void Normalize(ScheduleBlockRealize& node) {
   if (node.block.defined() && node.values.size() != node.block->axes.size()) {
-    throw BuildError(fmt::format("this block has {} axes, but binds {} values", node.block->axes.size(), node.values.size()));
+    throw BuildError(fmt::format("this block has {} axes, but binds {} values",
+                                 node.block->axes.size(), node.values.size()));
   }
 }
 
@@ -198,7 +208,8 @@ void Normalize(AttrNode& node) {
 }
 
 void Normalize(ObjectNode& node) {
-  if (node.instance.value == nullptr) throw BuildError("an object needs a value, not a null pointer");
+  if (node.instance.value == nullptr)
+    throw BuildError("an object needs a value, not a null pointer");
   for (const ObjectField& field : node.fields) {
     for (const Node& defined : field.defines) NameOf(defined);
   }

@@ -14,11 +14,14 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 /// A 16-bit float format.
 struct Half {
   explicit Half(Type type)
-      : fraction_bits(type.scalar() == Scalar::kFloat16 ? 10 : 7), bias((1 << (14 - fraction_bits)) - 1) {}
+      : fraction_bits(type.scalar() == Scalar::kFloat16 ? 10 : 7),
+        bias((1 << (14 - fraction_bits)) - 1) {}
 
   /// The exponent of the lowest fraction bit at the size of `value`.
   int Quantum(double value) const { return std::max(std::ilogb(value), 1 - bias) - fraction_bits; }
-  std::uint64_t infinity() const { return static_cast<std::uint64_t>(2 * bias + 1) << fraction_bits; }
+  std::uint64_t infinity() const {
+    return static_cast<std::uint64_t>(2 * bias + 1) << fraction_bits;
+  }
 
   int fraction_bits;
   int bias;
@@ -68,8 +71,11 @@ double DecodeFloat(Type type, std::uint64_t bits) {
   const std::uint64_t magnitude = bits & (kHalfSign - 1);
   if (magnitude > half.infinity()) return kNan;
   const int exponent = std::max(static_cast<int>(magnitude >> half.fraction_bits), 1);
-  const auto significand = static_cast<double>(magnitude - (static_cast<std::uint64_t>(exponent - 1) << half.fraction_bits));
-  const double value = magnitude == half.infinity() ? kInfinity : std::ldexp(significand, exponent - half.bias - half.fraction_bits);
+  const auto significand = static_cast<double>(
+      magnitude - (static_cast<std::uint64_t>(exponent - 1) << half.fraction_bits));
+  const double value = magnitude == half.infinity()
+                           ? kInfinity
+                           : std::ldexp(significand, exponent - half.bias - half.fraction_bits);
   return (bits & kHalfSign) != 0 ? -value : value;
 }
 

@@ -16,7 +16,8 @@ constinit thread_local bool draining = false;
   const std::size_t prefix = node->Has(Header::kInterned) ? sizeof(InternedPrefix) : 0;
   Dispatch(node, [&]<class T>(const T& fields) {
     fields.~T();
-    PoolFree(const_cast<char*>(reinterpret_cast<const char*>(node)) - prefix, prefix + sizeof(Header) + sizeof(T));
+    PoolFree(const_cast<char*>(reinterpret_cast<const char*>(node)) - prefix,
+             prefix + sizeof(Header) + sizeof(T));
   });
 }
 
@@ -26,7 +27,8 @@ constinit thread_local bool draining = false;
   if (draining) return;
   draining = true;
   while (waiting != nullptr) {
-    Destroy(std::exchange(waiting, std::bit_cast<const Header*>(static_cast<std::uintptr_t>(waiting->hash))));
+    Destroy(std::exchange(
+        waiting, std::bit_cast<const Header*>(static_cast<std::uintptr_t>(waiting->hash))));
   }
   draining = false;
 }

@@ -12,7 +12,8 @@ Node IrRewriter::Rewrite(const Node& node) {
   if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
   const detail::ScopedValue current(current_, &node);
   return WithStack([&] {
-    return detail::DispatchExact(node.header(), [&](const auto& fields) -> Node { return Visit(fields); });
+    return detail::DispatchExact(node.header(),
+                                 [&](const auto& fields) -> Node { return Visit(fields); });
   });
 }
 

@@ -9,14 +9,9 @@ namespace cinn_ir::detail {
 /// Reused from walk to walk, because the table is as long as there are live names. Between walks
 /// it is all zeros.
 struct Scope::Storage {
-  struct FreeName {
-    std::uint32_t slot;
-    std::uint64_t label;
-  };
-
   std::vector<Entry> table;
   std::vector<Binding> bindings = std::vector<Binding>(64);
-  std::vector<FreeName> marks;
+  std::vector<std::uint32_t> free_slots;
   Storage* next = nullptr;
 
   static constinit thread_local Storage* spares;
@@ -43,8 +38,8 @@ Scope::Scope() {
 
 Scope::~Scope() {
   PopTo(0);
-  for (const Storage::FreeName& mark : storage_->marks) table_[mark.slot] = 0;
-  storage_->marks.clear();
+  for (const std::uint32_t slot : storage_->free_slots) table_[slot] = 0;
+  storage_->free_slots.clear();
   storage_->next = Storage::spares;
   Storage::spares = storage_.release();
 }
@@ -61,15 +56,10 @@ void Scope::GrowBindings() {
   capacity_ = storage_->bindings.size();
 }
 
-void Scope::Mark(const Header* name, std::uint64_t label) {
-  const Entry mark = kFirstMark + static_cast<Entry>(storage_->marks.size());
-  storage_->marks.push_back({name->slot(), label});
-  table_[name->slot()] = name->Has(Header::kOpen) ? -mark : mark;
+void Scope::SetFree(const Header* name, Entry entry) {
+  storage_->free_slots.push_back(name->slot());
+  table_[name->slot()] = entry;
 }
-
-std::size_t Scope::marks() const { return storage_->marks.size(); }
-
-std::uint64_t Scope::mark_label(Entry entry) const { return storage_->marks[MarkNumber(entry)].label; }
 
 bool Scope::StillHolds(Stamp stamp) const {
   // A longer search would cost more than working out the free names.

@@ -9,13 +9,16 @@ namespace {
 
 struct KeyHash {
   std::size_t operator()(const ScopeMemo::Key& key) const {
-    return Mix(Mix(reinterpret_cast<std::uintptr_t>(key.node), reinterpret_cast<std::uintptr_t>(key.other)), key.state);
+    return Mix(Mix(reinterpret_cast<std::uintptr_t>(key.node),
+                   reinterpret_cast<std::uintptr_t>(key.other)),
+               key.state);
   }
 };
 
 struct ContextHash {
   std::size_t operator()(const ScopeMemo::Context& context) const {
-    return HashBytes({reinterpret_cast<const char*>(context.data()), context.size() * sizeof(context[0])});
+    return HashBytes(
+        {reinterpret_cast<const char*>(context.data()), context.size() * sizeof(context[0])});
   }
 };
 
@@ -45,7 +48,8 @@ ScopeMemo::State& ScopeMemo::state() {
 
 FreeNameCache& ScopeMemo::free_names() { return state().free_names; }
 
-ScopeMemo::Ticket ScopeMemo::Find(const Key& key, const Scope& scope, const Scope* other, FunctionRef<void(Context&)> describe) {
+ScopeMemo::Ticket ScopeMemo::Find(const Key& key, const Scope& scope, const Scope* other,
+                                  FunctionRef<void(Context&)> describe) {
   State& memo = state();
   const auto [found, is_new] = memo.entries.try_emplace(key, memo.latest.size());
   Ticket ticket{.entry = found->second};
@@ -55,10 +59,17 @@ ScopeMemo::Ticket ScopeMemo::Find(const Key& key, const Scope& scope, const Scop
   }
   const State::Latest latest = memo.latest[ticket.entry];
   std::optional<std::uint64_t> value = latest.value;
-  if (!value || !scope.StillHolds(latest.stamp) || (other != nullptr && !other->StillHolds(latest.stamp))) {
+  // The two scopes bind in step, so only what they hide can differ.
+  const auto other_holds = [&] {
+    const std::size_t depth = latest.stamp.depth;
+    return other == nullptr ||
+           other->StillHolds({depth, other->binding(static_cast<Scope::Entry>(depth)).serial});
+  };
+  if (!value || !scope.StillHolds(latest.stamp) || !other_holds()) {
     Context context = {ticket.entry};
     describe(context);
-    ticket.context = memo.contexts.try_emplace(std::move(context), memo.by_context.size()).first->second;
+    ticket.context =
+        memo.contexts.try_emplace(std::move(context), memo.by_context.size()).first->second;
     if (ticket.context == memo.by_context.size()) memo.by_context.emplace_back();
     value = memo.by_context[ticket.context];
   }

@@ -43,7 +43,8 @@ class Segment {
  public:
   Segment() : memory_(std::exchange(spare.memory, nullptr)) {
     if (memory_ != nullptr) return;
-    memory_ = mmap(nullptr, kSegmentSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memory_ =
+        mmap(nullptr, kSegmentSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory_ == MAP_FAILED) throw std::bad_alloc();
     mprotect(memory_, kGuardSize, PROT_NONE);
     madvise(memory_, kSegmentSize, MADV_HUGEPAGE);

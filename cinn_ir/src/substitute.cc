@@ -33,12 +33,15 @@ Node Renamed(const Node& entity, const Name& name) {
 /// Every name in scope is labelled with the address of the node that replaces it.
 class Substituter {
  public:
-  Substituter(const Node& root, const Substitution& substitution) : root_(root), substitution_(substitution) {
+  Substituter(const Node& root, const Substitution& substitution)
+      : root_(root), substitution_(substitution) {
     for (const auto& [var, replacement] : substitution) {
       const Name& name = NameOf(var);
-      if (scope_.Find(var.header()) != 0) throw BuildError(fmt::format("{} is substituted twice", Excerpt(name.view())));
+      if (scope_.Find(var.header()) != 0)
+        throw BuildError(fmt::format("{} is substituted twice", Excerpt(name.view())));
       Bind(var, replacement);
-      for (const Node& used : FreeNames(replacement)) brought_in_[NameOf(used).header()].push_back(var.header());
+      for (const Node& used : FreeNames(replacement))
+        brought_in_[NameOf(used).header()].push_back(var.header());
     }
   }
 
@@ -64,10 +67,11 @@ class Substituter {
   Node Use(const Node& entity) {
     const Scope::Entry entry = scope_.Find(entity.header());
     if (!Scope::IsBound(entry)) {
-      if (entry == 0) scope_.Mark(entity.header(), 0);
+      scope_.Touch(entity.header());
       return entity.header()->Has(Header::kOpen) ? Children(entity) : entity;
     }
-    Node replacement = Node::Share(std::bit_cast<const Header*>(static_cast<std::uintptr_t>(scope_.binding(entry).label)));
+    Node replacement = Node::Share(
+        std::bit_cast<const Header*>(static_cast<std::uintptr_t>(scope_.binding(entry).label)));
     if (replacement.kind() == entity.kind() || entity.Is<VarNode>()) return replacement;
     // A buffer and its own view share one binding.
     if (const auto* view = replacement.As<TensorNode>()) return view->buffer;

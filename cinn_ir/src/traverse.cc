@@ -89,13 +89,15 @@ template <class T>
 
 void ForEachChild(const Node& node, FunctionRef<void(const Node&, Role)> visit) {
   if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
-  detail::Dispatch(node.header(), [&](const auto& fields) { detail::ForEachHandle(fields, Role::kValue, visit); });
+  detail::Dispatch(node.header(),
+                   [&](const auto& fields) { detail::ForEachHandle(fields, Role::kValue, visit); });
 }
 
 Node MapChildren(const Node& node, Replace replace) {
   if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
   if (IsLeaf(node.kind())) return node;
-  return detail::Dispatch(node.header(), [&](const auto& fields) { return MapFields(node, fields, replace); });
+  return detail::Dispatch(node.header(),
+                          [&](const auto& fields) { return MapFields(node, fields, replace); });
 }
 
 }  // namespace cinn_ir

@@ -20,10 +20,12 @@ struct ScalarInfo {
 };
 
 constexpr ScalarInfo kScalars[] = {
-    {"unknown", "unk", 0}, {"void", "void", 0}, {"handle", "handle", 0}, {"bool", "uint1", 1},
-    {"int8", "int8_t", 8}, {"int16", "int16_t", 16}, {"int32", "int32_t", 32}, {"int64", "int64_t", 64},
-    {"uint8", "uint8_t", 8}, {"uint16", "uint16_t", 16}, {"uint32", "uint32_t", 32}, {"uint64", "uint64_t", 64},
-    {"float16", "float16", 16}, {"bfloat16", "bfloat16", 16}, {"float32", "float", 32}, {"float64", "double", 64},
+    {"unknown", "unk", 0},      {"void", "void", 0},          {"handle", "handle", 0},
+    {"bool", "uint1", 1},       {"int8", "int8_t", 8},        {"int16", "int16_t", 16},
+    {"int32", "int32_t", 32},   {"int64", "int64_t", 64},     {"uint8", "uint8_t", 8},
+    {"uint16", "uint16_t", 16}, {"uint32", "uint32_t", 32},   {"uint64", "uint64_t", 64},
+    {"float16", "float16", 16}, {"bfloat16", "bfloat16", 16}, {"float32", "float", 32},
+    {"float64", "double", 64},
 };
 
 class TypeNames {
@@ -57,7 +59,8 @@ class TypeNames {
 
 Type Type::Named(std::string_view name) {
   if (name.empty()) throw BuildError("a named type needs a name");
-  return FromBits(static_cast<std::uint32_t>(Scalar::kNamed) | TypeNames::Get().IndexOf(name) << kUpperShift);
+  return FromBits(static_cast<std::uint32_t>(Scalar::kNamed) | TypeNames::Get().IndexOf(name)
+                                                                   << kUpperShift);
 }
 
 std::optional<Type> Type::Builtin(std::string_view name) {
@@ -90,7 +93,8 @@ Type Type::WithLanes(std::int64_t lanes) const {
     if (lanes == 1) return *this;
     throw BuildError(fmt::format("the named type {} cannot have lanes", ToString()));
   }
-  return FromBits((bits_ & ((1U << kUpperShift) - 1)) | static_cast<std::uint32_t>(lanes - 1) << kUpperShift);
+  return FromBits((bits_ & ((1U << kUpperShift) - 1)) | static_cast<std::uint32_t>(lanes - 1)
+                                                            << kUpperShift);
 }
 
 Type Type::Pointer() const {

@@ -59,7 +59,8 @@ class TypeCheck {
   void Check(const Call& node) {
     if (const std::optional<std::size_t> arity = BuiltinArity(node.name)) {
       if (*arity != node.read_args.size()) {
-        Fail("{} takes {} argument{}, not {}", node.name.view(), *arity, *arity == 1 ? "" : "s", node.read_args.size());
+        Fail("{} takes {} argument{}, not {}", node.name.view(), *arity, *arity == 1 ? "" : "s",
+             node.read_args.size());
       }
       for (const Expr& arg : node.read_args) Meet(node.read_args.front().type(), arg.type());
     }
@@ -107,7 +108,8 @@ class TypeCheck {
     for (const Expr& stride : node.strides) Index(stride, "a stride");
     if (node.offset.defined()) Index(node.offset, "the offset");
     if (node.shape && !node.strides.empty() && node.shape->size() != node.strides.size()) {
-      Fail("{} has rank {}, but {} strides", Excerpt(node.name.view()), node.shape->size(), node.strides.size());
+      Fail("{} has rank {}, but {} strides", Excerpt(node.name.view()), node.shape->size(),
+           node.strides.size());
     }
   }
   void Check(const TensorNode& node) { Extents(node.shape); }
@@ -126,11 +128,16 @@ class TypeCheck {
 
   void Expect(bool holds, const Expr& expr, std::string_view what, std::string_view wanted) {
     if (holds || IsOpaque(expr.type())) return;
-    Fail("{} of this {} is {}, but must be {}", what, KindName(kind_), expr.type().ToString(), wanted);
+    Fail("{} of this {} is {}, but must be {}", what, KindName(kind_), expr.type().ToString(),
+         wanted);
   }
-  void Bool(const Expr& expr, std::string_view what) { Expect(expr.type().is_bool(), expr, what, "bool"); }
+  void Bool(const Expr& expr, std::string_view what) {
+    Expect(expr.type().is_bool(), expr, what, "bool");
+  }
   void Number(const Expr& expr) { Expect(expr.type().is_number(), expr, "an operand", "a number"); }
-  void Single(const Expr& expr, std::string_view what) { Expect(expr.type().lanes() == 1, expr, what, "a scalar"); }
+  void Single(const Expr& expr, std::string_view what) {
+    Expect(expr.type().lanes() == 1, expr, what, "a scalar");
+  }
   void Index(const Expr& expr, std::string_view what) {
     Expect(expr.type().is_integer() && expr.type().lanes() == 1, expr, what, "an integer");
   }
@@ -157,7 +164,8 @@ class TypeCheck {
     const Type type = value.type();
     if (type == target || IsOpaque(target) || IsOpaque(type)) return;
     if (CommonType(target, type) == target.WithConst(false)) return;
-    Fail("{} holds {}, but is given {}", name.empty() ? "this pointer" : Excerpt(name.view()), target.ToString(), type.ToString());
+    Fail("{} holds {}, but is given {}", name.empty() ? "this pointer" : Excerpt(name.view()),
+         target.ToString(), type.ToString());
   }
 
   void Indices(const List<Expr>& indices) {
@@ -166,18 +174,21 @@ class TypeCheck {
       const Type type = index.type();
       Expect(type.is_integer(), index, "an index", "an integer");
       if (type.lanes() == 1) continue;
-      if (lanes != 1 && lanes != type.lanes()) Fail("these indices have {} and {} lanes", lanes, type.lanes());
+      if (lanes != 1 && lanes != type.lanes())
+        Fail("these indices have {} and {} lanes", lanes, type.lanes());
       lanes = type.lanes();
     }
   }
   void Access(const Tensor& tensor, const List<Expr>& indices) {
     Indices(indices);
     if (tensor->shape && tensor->shape->size() != indices.size() && indices.size() != 1) {
-      Fail("{} has rank {}, but is given {} indices", Excerpt(tensor->name.view()), tensor->shape->size(), indices.size());
+      Fail("{} has rank {}, but is given {} indices", Excerpt(tensor->name.view()),
+           tensor->shape->size(), indices.size());
     }
   }
   void Indirect(const Expr& pointer, const List<Expr>& indices) {
-    Expect(pointer.type().pointers() > 0 || pointer.type().lanes() > 1, pointer, "the base", "a pointer or a vector");
+    Expect(pointer.type().pointers() > 0 || pointer.type().lanes() > 1, pointer, "the base",
+           "a pointer or a vector");
     Indices(indices);
   }
 

@@ -30,16 +30,24 @@ Type CommonTypeOf(const List<Expr>& operands) {
   return type;
 }
 
-Type ResultType(const Select& node) { return Meet(node.true_value.type(), node.false_value.type()); }
+Type ResultType(const Select& node) {
+  return Meet(node.true_value.type(), node.false_value.type());
+}
 
-Type ResultType(const Ramp& node) { return Widened(Meet(node.base.type(), node.stride.type()), node.lanes); }
+Type ResultType(const Ramp& node) {
+  return Widened(Meet(node.base.type(), node.stride.type()), node.lanes);
+}
 
-Type ResultType(const Broadcast& node) { return Widened(node.value.type().WithConst(false), node.lanes); }
+Type ResultType(const Broadcast& node) {
+  return Widened(node.value.type().WithConst(false), node.lanes);
+}
 
 Type ResultType(const Reduce& node) {
   return Meet(node.body.type(), node.init.defined() ? node.init.type() : node.body.type());
 }
 
-Type ResultType(const IntrinsicOp& node) { return node.types.empty() ? kUnknownType : node.types.front(); }
+Type ResultType(const IntrinsicOp& node) {
+  return node.types.empty() ? kUnknownType : node.types.front();
+}
 
 }  // namespace cinn_ir::detail

@@ -24,7 +24,9 @@ inline Type ResultType(const Cast& node) { return node.type; }
 inline Type ResultType(const Sum& node) { return CommonTypeOf(node.operands); }
 inline Type ResultType(const Product& node) { return CommonTypeOf(node.operands); }
 inline Type ResultType(const Load& node) { return AccessType(node.tensor->type, node.indices); }
-inline Type ResultType(const IndirectLoad& node) { return AccessType(node.pointer.type().Element(), node.indices); }
+inline Type ResultType(const IndirectLoad& node) {
+  return AccessType(node.pointer.type().Element(), node.indices);
+}
 inline Type ResultType(const Call& node) { return node.type; }
 inline Type ResultType(const PrimitiveNode& /*node*/) { return kUnknownType; }
 inline Type ResultType(const TensorOperand& /*node*/) { return kUnknownType; }

@@ -26,7 +26,9 @@ constexpr std::uint64_t kWritable = 1;
 constexpr std::uint64_t kReadOnly = 2;
 
 std::string Called(const Node& entity) {
-  const char* what = entity.Is<VarNode>() ? "variable" : entity.Is<TensorNode>() ? "tensor" : "buffer";
+  const char* what = entity.Is<VarNode>()      ? "variable"
+                     : entity.Is<TensorNode>() ? "tensor"
+                                               : "buffer";
   return fmt::format("{} {}", what, Excerpt(NameOf(entity).view()));
 }
 
@@ -69,8 +71,9 @@ class Verifier {
   void Use(const Node& entity) {
     const Scope::Entry entry = scope_.Find(entity.header());
     if (Scope::IsBound(entry)) return;
-    if (entry == 0) scope_.Mark(entity.header(), 0);
-    if (free_use_ == FreeUse::kNone || (free_use_ == FreeUse::kVariables && !entity.Is<VarNode>())) {
+    scope_.Touch(entity.header());
+    if (free_use_ == FreeUse::kNone ||
+        (free_use_ == FreeUse::kVariables && !entity.Is<VarNode>())) {
       Report(Called(entity) + " is not defined here");
     } else if (entry == 0) {
       Check(entity);
@@ -85,7 +88,8 @@ class Verifier {
   void Write(const Node& storage) {
     if (!IsReadOnly(storage)) return;
     const auto* tensor = storage.As<TensorNode>();
-    Report(fmt::format("this writes to {}, which is an `in` parameter", Excerpt(NameOf(tensor != nullptr ? tensor->buffer : storage).view())));
+    Report(fmt::format("this writes to {}, which is an `in` parameter",
+                       Excerpt(NameOf(tensor != nullptr ? tensor->buffer : storage).view())));
   }
 
   /// A write through a pointer, or by a call, whose target can be seen in `target`.
@@ -119,7 +123,8 @@ class Verifier {
       Report(Called(entity) + " is already defined in this scope");
     }
     const auto* view = entity.As<TensorNode>();
-    scope_.Bind(entity.header(), read_only || (view != nullptr && IsReadOnly(view->buffer)) ? kReadOnly : kWritable);
+    scope_.Bind(entity.header(),
+                read_only || (view != nullptr && IsReadOnly(view->buffer)) ? kReadOnly : kWritable);
   }
 
   // Out of line, so that a deep recursion does not carry their locals.
@@ -140,7 +145,8 @@ class Verifier {
   }
 
   [[gnu::noinline]] void CheckFunction(const Node& node, const FuncNode& func) {
-    const detail::ScopedValue free_use(free_use_, IsDump(func.args) ? FreeUse::kVariables : FreeUse::kNone);
+    const detail::ScopedValue free_use(free_use_,
+                                       IsDump(func.args) ? FreeUse::kVariables : FreeUse::kNone);
     const std::size_t depth = scope_.depth();
     for (const Argument& arg : func.args) scope_.Bind(arg.value.header(), kWritable);
     CheckScope(node);
@@ -202,10 +208,14 @@ class Verifier {
 
 }  // namespace
 
-std::vector<Problem> FindProblems(const Node& node, std::size_t most) { return Verifier(most).Run(node); }
+std::vector<Problem> FindProblems(const Node& node, std::size_t most) {
+  return Verifier(most).Run(node);
+}
 
 VerifyError::VerifyError(Problem problem)
-    : Error(problem.path.empty() ? problem.message : fmt::format("{}, at {}", problem.message, Excerpt(ToString(problem.path), 400))),
+    : Error(problem.path.empty()
+                ? problem.message
+                : fmt::format("{}, at {}", problem.message, Excerpt(ToString(problem.path), 400))),
       problem_(std::move(problem)) {}
 
 void Verify(const Node& node) {

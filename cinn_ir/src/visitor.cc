@@ -6,14 +6,13 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-
-
 namespace cinn_ir {
 
 void IrVisitor::Walk(const Node& node) {
   if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
   const detail::ScopedValue current(current_, &node);
-  WithStack([&] { detail::DispatchExact(node.header(), [&](const auto& fields) { Visit(fields); }); });
+  WithStack(
+      [&] { detail::DispatchExact(node.header(), [&](const auto& fields) { Visit(fields); }); });
 }
 
 void IrVisitor::WalkChildren() {

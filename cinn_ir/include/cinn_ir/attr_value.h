@@ -13,7 +13,8 @@
 namespace cinn_ir {
 
 /// Hashes depend on this order: append, never reorder.
-using AttrValue = boost::variant<bool, std::int64_t, double, std::string, Type, Expr, AttrList, AttrMap, VarMap, Object>;
+using AttrValue = boost::variant<bool, std::int64_t, double, std::string, Type, Expr, AttrList,
+                                 AttrMap, VarMap, Object>;
 
 struct AttrNode {
   AttrValue value;

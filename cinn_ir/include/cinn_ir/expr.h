@@ -61,8 +61,8 @@ struct BinaryOp {
   CINN_IR_FIELDS(a, b)
 };
 
-#define CINN_IR_ROW(kind, Struct, Base) \
-  struct Struct : BinaryOp { \
+#define CINN_IR_ROW(kind, Struct, Base)                                      \
+  struct Struct : BinaryOp {                                                 \
     Struct(Expr lhs, Expr rhs) : BinaryOp{std::move(lhs), std::move(rhs)} {} \
   };
 CINN_IR_BINARY_NODES(CINN_IR_ROW)
@@ -173,7 +173,12 @@ struct Reduce {
 };
 
 enum class IntrinsicKind : std::uint8_t {
-  kGetAddr, kBufferGetDataHandle, kBufferGetDataConstHandle, kBufferCreate, kPodValueToX, kArgsConstruct,
+  kGetAddr,
+  kBufferGetDataHandle,
+  kBufferGetDataConstHandle,
+  kBufferCreate,
+  kPodValueToX,
+  kArgsConstruct,
 };
 
 /// A runtime operation. `types` are its stated result types.

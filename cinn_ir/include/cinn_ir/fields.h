@@ -13,12 +13,14 @@
 
 /// Lists every field of a struct, in the order in which they are visited. The structured binding
 /// makes a forgotten or repeated field a compile error.
-#define CINN_IR_FIELDS(...) \
-  auto Fields() const { return std::tie(__VA_ARGS__); } \
-  auto Fields() { return std::tie(__VA_ARGS__); } \
-  static constexpr std::string_view FieldList() { return #__VA_ARGS__; } \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") \
-  void CheckFieldList() const { [[maybe_unused]] const auto& [__VA_ARGS__] = *this; } \
+#define CINN_IR_FIELDS(...)                                                          \
+  auto Fields() const { return std::tie(__VA_ARGS__); }                              \
+  auto Fields() { return std::tie(__VA_ARGS__); }                                    \
+  static constexpr std::string_view FieldList() { return #__VA_ARGS__; }             \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") void \
+  CheckFieldList() const {                                                           \
+    [[maybe_unused]] const auto& [__VA_ARGS__] = *this;                              \
+  }                                                                                  \
   _Pragma("GCC diagnostic pop")
 
 namespace cinn_ir {

@@ -35,7 +35,7 @@ struct FuncNode {
   List<Stmt> setup = {};  ///< Its declarations last through `body` and `cleanup`.
   List<Stmt> cleanup = {};
   Attrs attrs = {};
-  CINN_IR_FIELDS(name, device_api, args, temp_buffers, setup, body, cleanup, attrs)
+  CINN_IR_FIELDS(name, device_api, args, attrs, temp_buffers, setup, body, cleanup)
 };
 using LoweredFunc = Ref<FuncNode>;
 

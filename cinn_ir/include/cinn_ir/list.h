@@ -52,7 +52,8 @@ class List {
   T* begin() { return const_cast<T*>(std::as_const(*this).begin()); }
   T* end() { return begin() + size_; }
   const T* begin() const {
-    return kInline == 0 || size_ > kInline ? storage_.heap : reinterpret_cast<const T*>(storage_.bytes);
+    return kInline == 0 || size_ > kInline ? storage_.heap
+                                           : reinterpret_cast<const T*>(storage_.bytes);
   }
   const T* end() const { return begin() + size_; }
   const T& operator[](std::size_t index) const { return begin()[index]; }

@@ -110,8 +110,11 @@ Attr ToAttr(const T& value) {
     for (const auto& [key, item] : value) entries.push_back({key, ToAttr(item)});
     return Map<Key>(std::move(entries));
   } else {
-    static_assert(requires { value[0]; value.size(); },
-                  "this field has no rule: give its type CINN_IR_FIELDS, or mark it Ignored");
+    static_assert(
+        requires {
+          value[0];
+          value.size();
+        }, "this field has no rule: give its type CINN_IR_FIELDS, or mark it Ignored");
     AttrList items;
     for (const typename T::value_type& item : value) items.push_back(ToAttr(item));
     return items;

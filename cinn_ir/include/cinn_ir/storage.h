@@ -49,7 +49,8 @@ struct BufferNode {
   Name scope = {};  ///< `shared`, `local` or another name; empty for global.
   MemoryType memory_type = MemoryType::kAuto;
   Name target = {};
-  CINN_IR_FIELDS(name, type, shape, strides, offset, offset_factor, alignment, scope, memory_type, target)
+  CINN_IR_FIELDS(name, type, shape, strides, offset, offset_factor, alignment, scope, memory_type,
+                 target)
 };
 
 class Buffer : public Ref<BufferNode> {

@@ -9,10 +9,22 @@ namespace cinn_ir {
 
 /// Hashes depend on these values: append, never reorder.
 enum class Scalar : std::uint8_t {
-  kUnknown, kVoid, kHandle, kBool,
-  kInt8, kInt16, kInt32, kInt64,
-  kUInt8, kUInt16, kUInt32, kUInt64,
-  kFloat16, kBFloat16, kFloat32, kFloat64,
+  kUnknown,
+  kVoid,
+  kHandle,
+  kBool,
+  kInt8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kUInt8,
+  kUInt16,
+  kUInt32,
+  kUInt64,
+  kFloat16,
+  kBFloat16,
+  kFloat32,
+  kFloat64,
   kNamed,
 };
 
@@ -31,7 +43,9 @@ class Type {
   static std::optional<Type> Builtin(std::string_view name);
 
   constexpr Scalar scalar() const { return static_cast<Scalar>(bits_ & kScalarMask); }
-  constexpr int lanes() const { return is_named() ? 1 : static_cast<int>(bits_ >> kUpperShift) + 1; }
+  constexpr int lanes() const {
+    return is_named() ? 1 : static_cast<int>(bits_ >> kUpperShift) + 1;
+  }
   constexpr int pointers() const { return static_cast<int>(bits_ >> kPointerShift) & kMaxPointers; }
   constexpr bool is_const() const { return (bits_ & kConstBit) != 0; }
   /// The width of one lane; 0 unless this is a number or a bool.

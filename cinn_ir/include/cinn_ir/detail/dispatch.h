@@ -17,7 +17,7 @@ template <class F>
   if (IsBinary(node->kind)) return visit(node->Payload<BinaryOp>());
   switch (node->kind) {
 #define CINN_IR_ROW(kind, Struct, Base) \
-  case Kind::k##kind: \
+  case Kind::k##kind:                   \
     return visit(node->Payload<Struct>());
     CINN_IR_OTHER_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
@@ -31,7 +31,7 @@ template <class F>
 decltype(auto) DispatchExact(const Header* node, const F& visit) {
   switch (node->kind) {
 #define CINN_IR_ROW(kind, Struct, Base) \
-  case Kind::k##kind: \
+  case Kind::k##kind:                   \
     return visit(node->Payload<Struct>());
     CINN_IR_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW

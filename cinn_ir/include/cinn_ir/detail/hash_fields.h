@@ -44,10 +44,13 @@ std::uint64_t HashValue(const T& value) {
 }
 
 template <class Policy, class T>
-[[gnu::always_inline]] inline std::uint64_t HashField(Policy& policy, std::uint64_t state, const T& field);
+[[gnu::always_inline]] inline std::uint64_t HashField(Policy& policy, std::uint64_t state,
+                                                      const T& field);
 
 template <class Policy, class Tuple, std::size_t... I>
-[[gnu::always_inline]] inline std::uint64_t HashTuple(Policy& policy, std::uint64_t state, const Tuple& fields, std::index_sequence<I...> /*indices*/) {
+[[gnu::always_inline]] inline std::uint64_t HashTuple(Policy& policy, std::uint64_t state,
+                                                      const Tuple& fields,
+                                                      std::index_sequence<I...> /*indices*/) {
   ((state = HashField(policy, state, std::get<I>(fields))), ...);
   return state;
 }
@@ -59,7 +62,8 @@ std::uint64_t HashVariant(Policy& policy, std::uint64_t state, const AttrValue& 
 }
 
 template <class Policy, class T>
-[[gnu::always_inline]] inline std::uint64_t HashField(Policy& policy, std::uint64_t state, const T& field) {
+[[gnu::always_inline]] inline std::uint64_t HashField(Policy& policy, std::uint64_t state,
+                                                      const T& field) {
   if constexpr (kHasRole<T, AnnotationTag>) {
     if (!policy.annotations()) return state;
     return HashField(policy, state, static_cast<const typename T::Plain&>(field));

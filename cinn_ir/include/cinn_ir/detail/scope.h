@@ -12,10 +12,11 @@ namespace cinn_ir::detail {
 /// The definitions in force during a walk. A look-up is one array access, by the name's slot.
 class Scope {
  public:
-  /// 0 for a name that is neither bound nor marked; else its level or its mark.
+  /// A bound name's level, from 1; 0 for a name that the walk has not met.
   using Entry = std::int32_t;
 
   struct Binding {
+    const Header* name;
     std::uint32_t slot;
     Entry hidden;          ///< What the slot held before.
     std::uint64_t serial;  ///< Never repeats within one walk.
@@ -37,7 +38,7 @@ class Scope {
   void Grow();
 
   Entry Find(const Header* name) const { return table_[name->slot()]; }
-  static bool IsBound(Entry entry) { return entry > 0 && entry < kFirstMark; }
+  static bool IsBound(Entry entry) { return entry > 0 && entry < kFirstNumber; }
   const Binding& binding(Entry level) const { return bindings_[level]; }
   std::size_t depth() const { return depth_; }
 
@@ -46,29 +47,36 @@ class Scope {
       GrowBindings();
     }
     const std::uint32_t slot = name->slot();
-    bindings_[++depth_] = {slot, table_[slot], ++serial_, label};
+    bindings_[++depth_] = {name, slot, table_[slot], ++serial_, label};
     table_[slot] = static_cast<Entry>(depth_);
   }
   void PopTo(std::size_t depth) {
     for (; depth_ > depth; --depth_) table_[bindings_[depth_].slot] = bindings_[depth_].hidden;
   }
 
-  /// Notes that the walk met `name` free, and numbers it. The mark of an open entity is negative,
-  /// because its own fields have to be looked at again at each use.
-  void Mark(const Header* name, std::uint64_t label);
-  static std::size_t MarkNumber(Entry entry) { return (entry < 0 ? -entry : entry) - kFirstMark; }
-  std::size_t marks() const;
-  std::uint64_t mark_label(Entry entry) const;
+  /// Notes that the walk met `name` free, which StillHolds has to know.
+  void Touch(const Header* name) {
+    if (Find(name) == 0) SetFree(name, -1);
+  }
+  /// The same, and gives it a number. The entry of an open entity is negative, because its own
+  /// fields have to be looked at again at each use.
+  void Number(const Header* name, std::uint32_t number) {
+    const Entry entry = kFirstNumber + static_cast<Entry>(number);
+    SetFree(name, name->Has(Header::kOpen) ? -entry : entry);
+  }
+  static bool IsNumbered(Entry entry) { return entry >= kFirstNumber || entry <= -kFirstNumber; }
+  static std::uint32_t NumberOf(Entry entry) { return (entry < 0 ? -entry : entry) - kFirstNumber; }
 
   Stamp stamp() const { return {depth_, bindings_[depth_].serial}; }
   /// Whether every name met under `stamp` still means what it did then.
   bool StillHolds(Stamp stamp) const;
 
  private:
-  static constexpr Entry kFirstMark = Entry{1} << 30;
+  static constexpr Entry kFirstNumber = Entry{1} << 30;
   struct Storage;
 
   void GrowBindings();
+  void SetFree(const Header* name, Entry entry);
 
   std::unique_ptr<Storage> storage_;
   Entry* table_ = nullptr;

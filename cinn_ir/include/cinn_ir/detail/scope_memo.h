@@ -49,7 +49,8 @@ class ScopeMemo {
   /// Looks for a result that holds in `scope`, and in `other` if there is one. Only when the node
   /// was last seen under other bindings does it call `describe`, which must list what the node's
   /// free names mean now.
-  Ticket Find(const Key& key, const Scope& scope, const Scope* other, FunctionRef<void(Context&)> describe);
+  Ticket Find(const Key& key, const Scope& scope, const Scope* other,
+              FunctionRef<void(Context&)> describe);
   /// The same, for a result that depends on the labels of the free names.
   Ticket Find(const Key& key, const Scope& scope);
   void Store(const Ticket& ticket, const Scope& scope, std::uint64_t value);

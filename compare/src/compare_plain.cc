@@ -1,0 +1,7 @@
+#include "first_mismatch.h"
+
+namespace cinn_ir::detail {
+
+template bool CompareIn<Mode::kPlain>(const Node&, const Node&, const CompareOptions&, Failure*);
+
+}  // namespace cinn_ir::detail

@@ -1,0 +1,202 @@
+#include "lexer.h"
+
+#include <cinn_ir/escape.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstring>
+
+namespace cinn_ir::text {
+namespace {
+
+enum class Class : std::uint8_t { kRare, kSpace, kLineEnd, kSingle, kLetter, kDigit, kDot };
+
+constexpr std::array<Class, 256> kClasses = [] {
+  std::array<Class, 256> classes = {};
+  for (const char c : std::string_view(" \t\f\v")) classes[c] = Class::kSpace;
+  for (const char c : std::string_view("()[]{},+-*%:@?")) classes[c] = Class::kSingle;
+  for (char c = 'a'; c <= 'z'; ++c) classes[c] = classes[c - 'a' + 'A'] = Class::kLetter;
+  for (char c = '0'; c <= '9'; ++c) classes[c] = Class::kDigit;
+  classes['_'] = Class::kLetter;
+  classes['.'] = Class::kDot;
+  classes['\n'] = classes['\r'] = Class::kLineEnd;
+  return classes;
+}();
+
+Class ClassOf(char c) { return kClasses[static_cast<unsigned char>(c)]; }
+
+const char* SkipIndent(const char* at, const char* end) {
+  for (std::uint64_t chunk = 0; end - at >= 8; at += 8) {
+    std::memcpy(&chunk, at, 8);
+    chunk ^= 0x2020202020202020ULL;
+    if (chunk != 0) return at + std::countr_zero(chunk) / 8;
+  }
+  return at;
+}
+
+const char* SkipNumber(const char* at, const char* end) {
+  const bool hex = end - at > 1 && (at[1] | 0x20) == 'x';
+  for (++at; at < end; ++at) {
+    if (ClassOf(*at) < Class::kLetter &&
+        (hex || (*at != '+' && *at != '-') || (at[-1] | 0x20) != 'e'))
+      break;
+  }
+  return at;
+}
+
+/// The length of the quoted text that starts `text`; 0 if its line ends first.
+std::size_t QuotedLength(std::string_view text) {
+  for (std::size_t i = 1; i < text.size() && ClassOf(text[i]) != Class::kLineEnd; ++i) {
+    if (text[i] == text[0]) return i + 1;
+    if (text[i] == '\\') ++i;
+  }
+  return 0;
+}
+
+}  // namespace
+
+Lexer::Lexer(const SourceText& source, Span part, Words& words)
+    : source_(source), text_(source.text().substr(0, part.end)), words_(words) {
+  SkipTo(part.begin);
+  token_.starts_line = true;
+}
+
+const char* Lexer::SkipComment(const char* at) {
+  const std::string_view rest = From(at - text_.data());
+  std::size_t length = 0;
+  if (rest.starts_with("\xef\xbb\xbf")) {
+    length = 3;  // Files that were joined have byte-order marks in the middle too.
+  } else if (rest.starts_with("//")) {
+    length = std::min(rest.find_first_of("\r\n"), rest.size());
+  } else if (const std::size_t close =
+                 rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+             close != std::string_view::npos) {
+    length = close + 2;
+    token_.starts_line |= rest.substr(0, length).find_first_of("\r\n") != std::string_view::npos;
+  }
+  return at + length;
+}
+
+void Lexer::SkipTo(std::uint32_t offset) {
+  const char* const base = text_.data();
+  const char* const end = base + text_.size();
+  const char* at = base + offset;
+  token_.previous_end = offset;
+  token_.starts_line = false;
+  token_.quoted = false;
+  const auto found = [&](std::uint8_t kind, const char* stop) {
+    token_.kind = kind;
+    token_.span = {static_cast<std::uint32_t>(at - base), static_cast<std::uint32_t>(stop - base)};
+  };
+  while (at < end) {
+    const Class first = ClassOf(*at);
+    if (first == Class::kSpace) {
+      ++at;
+    } else if (first == Class::kSingle) {
+      return found(*at, at + 1);
+    } else if (first == Class::kLetter) {
+      const char* stop = at + 1;
+      while (stop < end && ClassOf(*stop) >= Class::kLetter) ++stop;
+      if (stop < end && (*stop == ':' || (*stop & 0x80) != 0))
+        stop = at + IdentifierLength({at, end});
+      token_.word = &words_.Get(std::string_view(at, stop));
+      return found(kName, stop);
+    } else if (first == Class::kLineEnd) {
+      token_.starts_line = true;
+      at = SkipIndent(at + 1, end);
+    } else if (first == Class::kDigit ||
+               (first == Class::kDot && at + 1 < end && ClassOf(at[1]) == Class::kDigit)) {
+      return found(kNumber, SkipNumber(at, end));
+    } else if (*at == '=' && at + 1 < end && at[1] != '=') {
+      return found('=', at + 1);
+    } else if (const char* after = SkipComment(at); after != at) {
+      at = after;
+    } else {
+      return ScanRare(at);
+    }
+  }
+  token_.starts_line = true;
+  found(kEnd, at);
+}
+
+void Lexer::ScanRare(const char* at) {
+  constexpr std::pair<std::string_view, std::uint8_t> kOperators[] = {
+      {"==", kEqual},  {"!=", kNotEqual}, {"<=", kLessEqual}, {">=", kGreaterEqual},
+      {"&&", kAndAnd}, {"||", kOrOr},     {"/*", kInvalid},   {"/", '/'},
+      {"=", '='},      {"!", '!'},        {"<", '<'},         {">", '>'}};
+  const auto begin = static_cast<std::uint32_t>(at - text_.data());
+  const std::string_view rest = From(begin);
+  const auto found = [&](std::uint8_t kind, std::size_t length) {
+    token_.kind = kind;
+    token_.span = {begin, begin + static_cast<std::uint32_t>(length)};
+  };
+  for (const auto& [spelling, kind] : kOperators) {
+    if (rest.starts_with(spelling)) return found(kind, spelling.size());
+  }
+  if (const std::size_t length = *at == '"' || *at == '`' ? QuotedLength(rest) : 0) {
+    found(*at == '"' ? kString : kName, length);
+    token_.quoted = true;
+    if (token_.kind == kName) token_.word = &words_.Get(std::string_view(Unquote()));
+  } else if (const std::size_t letters = IdentifierLength(rest)) {
+    found(kName, letters);
+    token_.word = &words_.Get(spelling());
+  } else {
+    std::string_view after = rest;
+    TakeCodePoint(after);
+    found(kInvalid, rest.size() - after.size());
+  }
+}
+
+std::string Lexer::Unquote() const {
+  std::string out;
+  std::string_view rest = spelling().substr(1, spelling().size() - 2);
+  while (!rest.empty()) {
+    const std::string_view before = rest;
+    const auto here = static_cast<std::uint32_t>(rest.data() - text_.data());
+    if (!TakeCodePoint(rest))
+      source_.Fail({here, here + 1}, "this byte is not UTF-8; save the file as UTF-8");
+    if (before[0] != '\\') {
+      out += before.substr(0, before.size() - rest.size());
+      continue;
+    }
+    constexpr std::string_view kLetters = "ntr\\\"`'";
+    constexpr std::string_view kValues = "\n\t\r\\\"`'";
+    unsigned char byte = 0;
+    if (const std::size_t known = kLetters.find(rest[0]); known != std::string_view::npos) {
+      out += kValues[known];
+      rest.remove_prefix(1);
+    } else if (rest[0] == 'x' && rest.size() >= 3 &&
+               std::from_chars(&rest[1], &rest[1] + 2, byte, 16).ptr == &rest[1] + 2) {
+      out += static_cast<char>(byte);
+      rest.remove_prefix(3);
+    } else {
+      source_.Fail({here, here + 2},
+                   R"(unknown escape; use \n, \t, \r, \xNN, or \ before a quote or \)");
+    }
+  }
+  return out;
+}
+
+std::string Lexer::Describe() const {
+  if (token_.kind == kEnd) return "the end of the text";
+  const std::string shown = fmt::format("'{}'", Excerpt(spelling(), 40));
+  if (token_.kind != kInvalid) return shown;
+  std::string_view bytes = spelling();
+  const std::optional<char32_t> c = TakeCodePoint(bytes);
+  const std::string_view start = text_.substr(0, 4);
+  const bool wide =
+      start.size() == 4 && (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0);
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") || wide)
+    return "UTF-16 or UTF-32 text; save the file as UTF-8";
+  if (text_.substr(0, token_.span.end + 1024).find('\0') != std::string_view::npos)
+    return "binary data, which is not IR text";
+  if (!c) return "a byte that is not UTF-8; save the file as UTF-8";
+  if (*c == '"' || *c == '`') return "a quote that is not closed on its line";
+  if (*c == '/') return "a comment that is never closed";
+  if (*c == ';' || *c == '#') return shown + ", which belongs to C source and not to IR text";
+  return *c < 0x80 ? shown : fmt::format("the character U+{:04X}", static_cast<std::uint32_t>(*c));
+}
+
+}  // namespace cinn_ir::text

@@ -1,0 +1,101 @@
+// What each name means at one point of a text. The printer keeps the same table as the parser, so
+// it knows when a bare name would be read as something else.
+#pragma once
+
+#include <cinn_ir/func.h>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace cinn_ir::text {
+
+struct Word {
+  struct Meaning {
+    Node entity;
+    std::uint64_t order = 0;  ///< Later definitions have higher ones.
+  };
+
+  Name name;
+  std::string_view text;
+  bool is_identifier = false;  ///< It can be written without backquotes.
+  bool is_reserved = false;    ///< In some places it is a keyword or a type.
+  std::optional<Type> type;    ///< The built-in type of this name.
+
+  // Variables, tensors and buffers have separate names: a dump may have `k[k]`.
+  Meaning var;
+  Meaning tensor;
+  Meaning buffer;
+  /// The variable of this name that was made last, to save interning it again.
+  Var last_var;
+
+  /// Whether `word[...]` goes through the variable, and not to a tensor.
+  bool indexes_var() const { return var.order > tensor.order; }
+};
+
+/// Whether a variable can be indexed, if its type is not that of one number.
+enum class Indexable : bool { kNo, kYes };
+
+class Words {
+ public:
+  Word& Get(std::string_view text) {
+    const auto found = by_text_.find(text);
+    return found != by_text_.end() ? *found->second : Add(text);
+  }
+  Word& Get(const Name& name) {
+    Word*& word = by_name_[name.header()];
+    if (word == nullptr) word = &Get(name.view());
+    return *word;
+  }
+
+  /// Brings `entity`, whose name is `word`, into scope. A buffer brings its own view.
+  void Define(Word& word, const Node& entity, Indexable indexable = Indexable::kYes);
+  std::size_t depth() const { return trail_.size(); }
+  void PopTo(std::size_t depth);
+
+  /// Defines a name that has no meaning yet, until EndFunction and whatever the depth.
+  void DefineForFunction(Word& word, const Node& entity);
+  void EndFunction();
+
+  /// The word that names the buffer spelled `word`: `_A` is the buffer of tensor `A`.
+  Word& BufferWord(Word& word) {
+    return !word.buffer.entity.defined() && word.text.size() > 1 && word.text[0] == '_'
+               ? Get(word.text.substr(1))
+               : word;
+  }
+
+ private:
+  struct TextHash {
+    std::size_t operator()(std::string_view text) const {
+      std::size_t hash = text.size();
+      for (const char c : text) hash = hash * 131 + static_cast<unsigned char>(c);
+      return hash;
+    }
+  };
+
+  Word& Add(std::string_view text);
+  void Set(Word::Meaning& meaning, Word::Meaning value);
+
+  std::deque<Word> words_;
+  boost::unordered_flat_map<std::string_view, Word*, TextHash> by_text_;
+  boost::unordered_flat_map<const detail::Header*, Word*> by_name_;
+  std::vector<std::pair<Word::Meaning*, Word::Meaning>> trail_;
+  std::vector<Word::Meaning*> for_function_;
+  std::uint64_t order_ = 1;
+};
+
+/// The length of the identifier that `text` starts with; 0 if there is none.
+std::size_t IdentifierLength(std::string_view text);
+
+inline constexpr std::string_view kInitSuffix = "__reduce_init";
+
+/// The buffer that a name stands for when nothing declares it.
+Buffer UndeclaredBuffer(const Name& name);
+
+/// The type of a loop's or an axis's variable when the text does not state one.
+Type ImpliedType(const Expr& begin, const Expr& end);
+
+}  // namespace cinn_ir::text
