@@ -45,6 +45,20 @@ function(cinn_ir_add_library name)
   endif()
 endfunction()
 
+# The same for a library with no sources. Further arguments are what it links.
+function(cinn_ir_add_interface name)
+  set(target cinn_ir_${name})
+  add_library(${target} INTERFACE)
+  add_library(cinn_ir::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} INTERFACE ${ARGN})
+  if(CINN_IR_INSTALL)
+    install(TARGETS ${target} EXPORT cinn_ir_targets)
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
+endfunction()
+
 # Adds <target> for a library that is only headers, and that only our own sources include.
 function(cinn_ir_find_headers target header package)
   find_path(${target}_INCLUDE_DIR ${header})

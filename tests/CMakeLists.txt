@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/third_party/googletest.cmake)
 add_library(cinn_ir_test_support STATIC support/files.cc)
 target_include_directories(cinn_ir_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cinn_ir_test_support PRIVATE CINN_IR_ROOT="${PROJECT_SOURCE_DIR}")
-target_link_libraries(cinn_ir_test_support PUBLIC cinn_ir::compare GTest::gmock fmt::fmt)
+target_link_libraries(cinn_ir_test_support PUBLIC cinn_ir::gtest GTest::gmock fmt::fmt)
 cinn_ir_set_warnings(cinn_ir_test_support)
 
 # Builds the tests in one folder as <folder>_test. Further arguments are libraries.

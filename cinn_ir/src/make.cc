@@ -20,24 +20,6 @@ namespace cinn_ir {
 namespace detail {
 namespace {
 
-template <bool kExact>
-struct CachedHashes {
-  static std::uint64_t Child(const Node& node) {
-    return kExact ? node.header()->hash : node.header()->blind_hash;
-  }
-  static std::uint64_t Define(const Node& node) { return Child(node); }
-  static std::uint64_t OwnName(const Name& name) { return kExact ? name.hash() : 0; }
-  static std::uint64_t CalleeName(const Name& name) { return OwnName(name); }
-  static void Bind(const Header* /*name*/) {}
-  static bool annotations() { return kExact; }
-  static bool constant_data() { return kExact; }
-  std::uint64_t Entries(const VarMap& map) {
-    std::uint64_t sum = 0;
-    for (const VarMap::Entry& entry : map) sum += HashEntry(*this, entry);
-    return sum;
-  }
-};
-
 template <class T>
 [[gnu::always_inline]] inline std::uint64_t BlindHash(Kind kind, const T& fields,
                                                       std::uint64_t exact) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "first_mismatch.h"
+#include "places.h"
 
 namespace cinn_ir {
 namespace detail {
@@ -29,14 +30,6 @@ bool Equal(const Node& a, const Node& b, const CompareOptions& options) {
       CompareIn<Mode::kPlain>(a, b, options, nullptr))
     return true;
   return Compare(a, b, options, nullptr);
-}
-
-/// A path of any length on one line.
-std::string Abridged(const Path& path) {
-  constexpr std::size_t kEnd = 100;
-  const std::string text = ToString(path);
-  if (text.size() <= 2 * kEnd) return path.empty() ? "the root" : text;
-  return Printable(text.substr(0, kEnd) + " ... " + text.substr(text.size() - kEnd));
 }
 
 }  // namespace

@@ -129,9 +129,9 @@ Position SourceText::PositionOf(std::uint32_t offset) const {
 }
 
 MarkedLine SourceText::Mark(Span span) const {
-  constexpr std::uint32_t kMostBefore = 70;
-  constexpr std::uint32_t kMostMarked = 90;
-  constexpr std::uint32_t kMostAfter = 50;
+  constexpr std::uint32_t kMostBefore = 110;
+  constexpr std::uint32_t kMostMarked = 160;
+  constexpr std::uint32_t kMostAfter = 90;
   const Span line = Line(LineOf(span.begin));
   const auto whole_character = [&](std::uint32_t offset) {
     for (int i = 0; i < 3 && offset < line.end && !StartsCharacter(text()[offset]); ++i) ++offset;

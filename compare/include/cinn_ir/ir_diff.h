@@ -37,7 +37,7 @@ struct Difference {
   struct Side {
     /// On the side that lacks an item, its last step says where that is missing.
     SharedPath path;
-    /// The innermost node on the path.
+    /// The innermost node that was being compared: for a missing item, the one that holds the list.
     Node node;
   };
 

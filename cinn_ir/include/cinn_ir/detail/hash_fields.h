@@ -111,4 +111,23 @@ std::uint64_t HashEntry(Policy& policy, const VarMap::Entry& entry) {
   return HashField(policy, Seed("entry"), entry);
 }
 
+/// The policy for a Header's `hash`, or else for its `blind_hash`.
+template <bool kExact>
+struct CachedHashes {
+  static std::uint64_t Child(const Node& node) {
+    return kExact ? node.header()->hash : node.header()->blind_hash;
+  }
+  static std::uint64_t Define(const Node& node) { return Child(node); }
+  static std::uint64_t OwnName(const Name& name) { return kExact ? name.hash() : 0; }
+  static std::uint64_t CalleeName(const Name& name) { return OwnName(name); }
+  static void Bind(const Header* /*name*/) {}
+  static bool annotations() { return kExact; }
+  static bool constant_data() { return kExact; }
+  std::uint64_t Entries(const VarMap& map) {
+    std::uint64_t sum = 0;
+    for (const VarMap::Entry& entry : map) sum += HashEntry(*this, entry);
+    return sum;
+  }
+};
+
 }  // namespace cinn_ir::detail

@@ -1,0 +1,108 @@
+// `diff` and `passes`.
+#include <cinn_ir/escape.h>
+#include <cinn_ir/ir_equal.h>
+#include <cinn_ir/parallel.h>
+#include <cinn_ir/regression.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <memory>
+
+#include "command.h"
+
+namespace cinn_ir::cli {
+namespace {
+
+struct DiffArguments {
+  std::string files[2];
+  CompareOptions options;
+  std::string format = "text";
+  bool quiet = false;
+};
+
+bool WantsColor() {
+  const char* no_color = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && no_color == nullptr &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void ShowErrors(const Report& report) {
+  for (const Section& section : report.sections) {
+    if (section.status == Section::Status::kUnreadable) std::cerr << section.note << '\n';
+  }
+}
+
+ExitCode DiffFiles(const DiffArguments& args) {
+  if (args.files[0] == "-" && args.files[1] == "-")
+    throw Error("only one side can be standard input");
+  // Freeing a large program takes time, and the process is about to end.
+  static auto* const kSides = new Program[2];
+  ParallelFor(2, [&](std::size_t i) {
+    kSides[i] = Program(Source(SourceText::Read(args.files[i]), SharingFor(args.options)));
+  });
+  if (args.quiet) return IrEqual(kSides[0].node, kSides[1].node, args.options) ? kSame : kDifferent;
+  Report report;
+  report.sections.push_back(CompareSides(kSides[0], kSides[1], args.options));
+  Show(report, args.format);
+  return report.all_same() ? kSame : kDifferent;
+}
+
+ExitCode DiffFolders(const DiffArguments& args) {
+  for (const std::string& path : args.files) {
+    if (!IsFolder(path)) throw Error(Printable(path) + " is not a folder, but the other side is");
+  }
+  const Report report = CompareFolders(args.files[0], args.files[1], args.options);
+  if (args.quiet) {
+    ShowErrors(report);
+  } else {
+    Show(report, args.format);
+  }
+  return report.Count(Section::Status::kUnreadable) > 0 ? kUnusable
+         : report.all_same()                            ? kSame
+                                                        : kDifferent;
+}
+
+}  // namespace
+
+bool IsFolder(const std::string& path) {
+  std::error_code unreadable;
+  return path != "-" && std::filesystem::is_directory(path, unreadable);
+}
+
+void Show(const Report& report, const std::string& format) {
+  if (format == "json") WriteJson(report, std::cout);
+  if (format == "html") WriteHtml(report, std::cout);
+  if (format == "text") WriteText(report, std::cout, WantsColor());
+  std::cout.flush();
+  ShowErrors(report);
+}
+
+Action AddDiff(Command& command) {
+  auto args = std::make_shared<DiffArguments>();
+  command.Value("A", args->files[0], "A file, a folder, or - for standard input");
+  command.Value("B", args->files[1], "The same");
+  command.Comparing(args->options);
+  command.Choice("--format", args->format, {"text", "json", "html"}, "The form of the report");
+  command.Flag("-q,--quiet", args->quiet, "Only set the exit code");
+  return [args] {
+    return IsFolder(args->files[0]) || IsFolder(args->files[1]) ? DiffFolders(*args)
+                                                                : DiffFiles(*args);
+  };
+}
+
+Action AddPasses(Command& command) {
+  auto args = std::make_shared<DiffArguments>();
+  command.Value("LOG", args->files[0], "A glog log, or - for standard input");
+  command.Comparing(args->options);
+  command.Choice("--format", args->format, {"text", "json", "html"}, "The form of the report");
+  return [args] {
+    const Report report = ComparePasses(SourceText::Read(args->files[0]), args->options);
+    Show(report, args->format);
+    const bool none_read = report.Count(Section::Status::kCutOff) == report.sections.size();
+    return none_read || report.Count(Section::Status::kUnreadable) > 0 ? kUnusable : kSame;
+  };
+}
+
+}  // namespace cinn_ir::cli

@@ -1,0 +1,110 @@
+#include <cinn_ir/ir_diff.h>
+#include <cinn_ir/ir_equal.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "differ.h"
+
+namespace cinn_ir {
+namespace {
+
+/// One way to be more tolerant.
+struct Relaxation {
+  std::string_view option;
+  std::string_view flag;
+  void (*apply)(CompareOptions&);
+};
+
+constexpr Relaxation kRelaxations[] = {
+    {"Names::kIgnoreSuffix", "--names suffix",
+     [](CompareOptions& options) {
+       options.names = std::max(options.names, Names::kIgnoreSuffix);
+     }},
+    {"ignore_annotations", "--ignore annotations",
+     [](CompareOptions& options) { options.ignore_annotations = true; }},
+    {"Names::kAlpha", "--names alpha",
+     [](CompareOptions& options) { options.names = Names::kAlpha; }},
+    {"map_free_variables", "--map-free-vars",
+     [](CompareOptions& options) { options.map_free_variables = true; }},
+    {"commutative", "--commutative", [](CompareOptions& options) { options.commutative = true; }},
+    {"ignore_constant_data", "--ignore constant-data",
+     [](CompareOptions& options) { options.ignore_constant_data = true; }},
+};
+
+/// Starts from every relaxation, and drops those that are not needed, the strongest first.
+std::string Hint(const Node& a, const Node& b, const CompareOptions& given) {
+  std::vector<Relaxation> needed(std::begin(kRelaxations), std::end(kRelaxations));
+  const auto accepts = [&](const std::vector<Relaxation>& relaxations) {
+    CompareOptions options = given;
+    for (const Relaxation& relaxation : relaxations) relaxation.apply(options);
+    try {
+      return IrEqual(a, b, options);
+    } catch (const PatternError&) {
+      return false;  // The caller did not ask for suffixes.
+    }
+  };
+  if (!accepts(needed)) return {};
+  for (std::size_t i = needed.size(); i-- > 0;) {
+    std::vector<Relaxation> fewer = needed;
+    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+    if (accepts(fewer)) needed = std::move(fewer);
+  }
+  std::string options;
+  std::string flags;
+  for (const Relaxation& relaxation : needed) {
+    options.append(options.empty() ? "" : ", ").append(relaxation.option);
+    flags.append(flags.empty() ? "" : " ").append(relaxation.flag);
+  }
+  return fmt::format("they are equal with {} ({})", flags, options);
+}
+
+Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options, bool by_name) {
+  if (IrEqual(a, b, options)) return {};
+  // A file of several functions is a Module with no name, and a file of one is that function.
+  const auto lists_functions = [](const Node& node) {
+    return node.Is<ModuleNode>() && node.As<ModuleNode>()->name.empty();
+  };
+  const detail::Root lhs(a, b, by_name || lists_functions(b));
+  const detail::Root rhs(b, a, by_name || lists_functions(a));
+  detail::Differ differ(lhs, rhs, options, by_name);
+  differ.Child(lhs.node(), rhs.node());
+  Diff diff{differ.TakeDifferences(), {}};
+  if (diff.empty() && differ.reordered()) return diff;
+  if (diff.empty()) {
+    // All that differs was taken for the echo of something else.
+    Mismatch first = *FirstMismatch(a, b, options);
+    diff.differences.push_back({Difference::Kind::kChanged,
+                                {SharedPath(first.lhs_path), first.lhs},
+                                {SharedPath(first.rhs_path), first.rhs},
+                                std::move(first.reason)});
+  }
+  diff.hint = Hint(a, b, options);
+  return diff;
+}
+
+}  // namespace
+
+SharedPath::SharedPath(const Path& path) : last_(path.size()) {
+  auto links = std::make_shared<std::vector<Link>>();
+  for (const PathStep& step : path) links->push_back({step, links->size()});
+  links_ = std::move(links);
+}
+
+Path SharedPath::ToPath() const {
+  Path path;
+  for (std::size_t at = last_; at != 0; at = (*links_)[at - 1].before)
+    path.push_back((*links_)[at - 1].step);
+  std::reverse(path.begin(), path.end());
+  return path;
+}
+
+Diff IrDiff(const Node& a, const Node& b, const CompareOptions& options) {
+  return FindDifferences(a, b, options, false);
+}
+
+Diff IrDiffByName(const Node& a, const Node& b, const CompareOptions& options) {
+  return FindDifferences(a, b, options, true);
+}
+
+}  // namespace cinn_ir

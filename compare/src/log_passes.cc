@@ -1,0 +1,168 @@
+// Follows each function through the dumps of a log.
+#include <cinn_ir/func.h>
+#include <cinn_ir/log_reader.h>
+#include <cinn_ir/parallel.h>
+#include <cinn_ir/regression.h>
+#include <cinn_ir/stack.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "stems.h"
+
+namespace cinn_ir {
+namespace {
+
+using Status = Section::Status;
+
+constexpr std::string_view kBareStatements = "statements";
+
+/// One function as one message shows it.
+struct Snapshot {
+  const LoggedDump* dump;
+  std::string subject;
+  Program program = {};
+  Status failure = Status::kSame;
+  std::string error = {};
+};
+
+using History = std::vector<const Snapshot*>;
+
+void AddFunctions(const LoggedDump& dump, const Source& source, const Node& node, const Path& path,
+                  std::vector<Snapshot>& out) {
+  const auto* module = node.As<ModuleNode>();
+  if (module == nullptr) {
+    const auto* func = node.As<FuncNode>();
+    out.push_back({&dump,
+                   func != nullptr ? "function " + func->name.str() : std::string(kBareStatements),
+                   Program(source, path)});
+    return;
+  }
+  const auto add = [&](std::string_view field, const auto& items) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      Path inner = path;
+      inner.insert(inner.end(), {PathStep::Field(field), PathStep::Index(i)});
+      WithStack([&] { AddFunctions(dump, source, items[i], inner, out); });
+    }
+  };
+  add("functions", module->functions);
+  add("submodules", module->submodules);
+}
+
+/// The function in which a dump breaks off: the last that starts before `line`.
+std::string SubjectAt(const SourceText& log, Span dump, std::size_t line) {
+  constexpr std::string_view kKeyword = "function ";
+  std::string_view text =
+      log.Text({dump.begin, std::clamp(log.Line(line).end, dump.begin, dump.end)});
+  const std::size_t start = text.rfind(kKeyword);
+  if (start == std::string_view::npos) return std::string(kBareStatements);
+  text.remove_prefix(start);
+  return std::string(text.substr(0, text.find_first_of(" (\r\n", kKeyword.size())));
+}
+
+std::vector<Snapshot> Read(const SourceText& log, const LoggedDump& dump, Sharing sharing) {
+  std::vector<Snapshot> snapshots;
+  try {
+    const Source source(log, dump.span, sharing);
+    AddFunctions(dump, source, source.root(), {}, snapshots);
+  } catch (const ParseError& error) {
+    const std::size_t last_line =
+        log.LineOf(dump.span.begin + log.Text(dump.span).find_last_not_of(" \t\r\n"));
+    const std::size_t line = error.position().line;
+    snapshots.push_back({&dump,
+                         SubjectAt(log, dump.span, line),
+                         {},
+                         line >= last_line ? Status::kCutOff : Status::kUnreadable,
+                         error.what()});
+  }
+  return snapshots;
+}
+
+/// Each thread's dumps of a subject are one history. A thread continues another's if it starts
+/// after that one's last dump, and not with the same pass.
+std::vector<History> Histories(const std::vector<std::vector<Snapshot>>& messages) {
+  std::vector<History> by_thread;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> index;
+  for (const std::vector<Snapshot>& message : messages) {
+    for (const Snapshot& snapshot : message) {
+      const auto [entry, is_new] =
+          index.try_emplace({snapshot.subject, snapshot.dump->thread}, by_thread.size());
+      if (is_new) by_thread.emplace_back();
+      by_thread[entry->second].push_back(&snapshot);
+    }
+  }
+  std::vector<History> histories;
+  std::map<std::string_view, std::size_t> latest;
+  for (History& history : by_thread) {
+    const Snapshot& first = *history.front();
+    const auto [entry, is_new] = latest.try_emplace(first.subject, histories.size());
+    if (!is_new && first.subject != kBareStatements) {
+      History& earlier = histories[entry->second];
+      if (earlier.back()->dump < first.dump && earlier.front()->dump->label != first.dump->label) {
+        earlier.insert(earlier.end(), history.begin(), history.end());
+        continue;
+      }
+    }
+    entry->second = histories.size();
+    histories.push_back(std::move(history));
+  }
+  return histories;
+}
+
+}  // namespace
+
+Report ComparePasses(const SourceText& log, const CompareOptions& options) {
+  const detail::Stems valid(options);
+  const std::vector<LoggedDump> dumps = FindDumps(log.text());
+  if (dumps.empty()) {
+    if (IsLog(log.text()))
+      log.Fail({}, "this log has no IR dump in it; was it written with a high enough GLOG_v?");
+    log.Fail({},
+             "no line starts with a glog prefix, such as `I1119 10:56:46.273334 69953 "
+             "optimize.cc:66]`; a log must be UTF-8 text");
+  }
+  std::vector<std::vector<Snapshot>> messages(dumps.size());
+  ParallelFor(dumps.size(),
+              [&](std::size_t i) { messages[i] = Read(log, dumps[i], SharingFor(options)); });
+
+  struct Job {
+    const Snapshot* before;
+    const Snapshot* after;
+    bool skips_a_dump;
+  };
+  std::vector<Job> jobs;
+  const std::vector<History> histories = Histories(messages);
+  for (const History& history : histories) {
+    const Snapshot* before = nullptr;
+    for (std::size_t i = 0; i < history.size(); ++i) {
+      jobs.push_back({before, history[i], before != nullptr && before != history[i - 1]});
+      if (history[i]->error.empty()) before = history[i];
+    }
+  }
+  Report report{Report::Kind::kPasses, std::vector<Section>(jobs.size())};
+  ParallelFor(jobs.size(), [&](std::size_t i) {
+    const Snapshot& after = *jobs[i].after;
+    Section& section = report.sections[i];
+    if (!after.error.empty()) {
+      section = {{}, after.failure, after.error};
+    } else if (jobs[i].before == nullptr) {
+      section.status = Status::kAppeared;
+    } else {
+      section = CompareSides(jobs[i].before->program, after.program, options);
+      if (jobs[i].skips_a_dump && !section.diff.empty())
+        section.note =
+            "this includes what the dump before it, which could not be read, may have changed";
+    }
+    section.title = fmt::format("{}: {} (line {}, thread {})", after.subject, after.dump->label,
+                                log.LineOf(after.dump->span.begin), after.dump->thread);
+  });
+  report.summary =
+      fmt::format("{} dumps of {} function{}: {} changed, {} unchanged, {} cut off, {} unreadable",
+                  jobs.size(), histories.size(), histories.size() == 1 ? "" : "s",
+                  report.Count(Status::kChanged), report.Count(Status::kSame),
+                  report.Count(Status::kCutOff), report.Count(Status::kUnreadable));
+  return report;
+}
+
+}  // namespace cinn_ir

@@ -1,0 +1,39 @@
+#include "replace_file.h"
+
+#include <cinn_ir/error.h>
+#include <cinn_ir/escape.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+namespace cinn_ir::detail {
+
+namespace fs = std::filesystem;
+
+void ReplaceFile(const std::string& file, std::string_view text) {
+  fs::path draft;
+  try {
+    const fs::path target = fs::weakly_canonical(fs::absolute(file));
+    fs::create_directories(target.parent_path());
+    draft = target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), gettid());
+    std::FILE* const out = std::fopen(draft.c_str(), "wbe");
+    if (out == nullptr) throw std::system_error(errno, std::generic_category());
+    const bool written = std::fwrite(text.data(), 1, text.size(), out) == text.size() &&
+                         std::fflush(out) == 0 && fsync(fileno(out)) == 0;
+    const int cause = errno;
+    if (std::fclose(out) != 0 || !written)
+      throw std::system_error(written ? errno : cause, std::generic_category());
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    fs::rename(draft, target);
+  } catch (const std::system_error& error) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw Error(fmt::format("{}: cannot write it: {}", Printable(file), error.code().message()));
+  }
+}
+
+}  // namespace cinn_ir::detail
