@@ -1,0 +1,54 @@
+"""Measures cinn-ir against its peers, and prints one row for each goal."""
+
+import argparse
+import importlib
+import pkgutil
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from driver import goals, table
+from driver.context import Context
+from driver.goal import Goal, Verdict, judge
+
+
+def _all_goals(context: Context) -> Iterator[Goal]:
+    for found in pkgutil.iter_modules(goals.__path__):
+        yield from importlib.import_module(f"{goals.__name__}.{found.name}").goals(context)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--quick", action="store_true", help="fewer repetitions, and the largest inputs at a tenth"
+    )
+    parser.add_argument(
+        "--filter", default="", metavar="REGEX", help="run only the rows with a match, as listed"
+    )
+    parser.add_argument("--list", action="store_true", help="name the rows, and run none")
+    arguments = parser.parse_args()
+    try:
+        pattern = re.compile(arguments.filter)
+    except re.error as error:
+        parser.error(f"--filter: {error}")
+
+    context = Context(arguments.build, arguments.quick)
+    chosen = [goal for goal in _all_goals(context) if pattern.search(goal.title)]
+    if not chosen:
+        parser.error("no row matches --filter; --list names them")
+    if arguments.list:
+        print("\n".join(goal.title for goal in chosen))
+        return 0
+
+    results = []
+    for number, goal in enumerate(chosen, 1):
+        results.append(judge(goal))
+        print(f"[{number}/{len(chosen)}]", *table.cells(results[-1]), sep="  ", file=sys.stderr)
+    print(table.markdown(results))
+    return 0 if all(result.verdict is Verdict.PASS for result in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,50 @@
+// Equality, hashes and mismatches of the programs `left` and `right`.
+#include <cinn_ir/ir_equal.h>
+
+#include "common/harness.h"
+#include "ours/inputs.h"
+
+namespace cinn_ir::bench {
+namespace {
+
+struct Operands {
+  LoweredFunc left = BuildSetting("left");
+  LoweredFunc right = BuildSetting("right");
+  CompareOptions options = OptionsSetting();
+};
+
+const Operands& GetOperands() {
+  static const Operands kOperands;
+  return kOperands;
+}
+
+void Equal(benchmark::State& state) {
+  const Operands& in = GetOperands();
+  Time(state, [&] { return IrEqual(in.left, in.right, in.options); });
+}
+BENCHMARK(Equal);
+
+void Unequal(benchmark::State& state) {
+  const Operands& in = GetOperands();
+  Time(state, [&] { return !IrEqual(in.left, in.right, in.options); });
+}
+BENCHMARK(Unequal);
+
+void Hash(benchmark::State& state) {
+  const Operands& in = GetOperands();
+  const std::uint64_t expected = IrHash(in.right, in.options);
+  Time(state, [&] { return IrHash(in.left, in.options) == expected; });
+}
+BENCHMARK(Hash);
+
+void MismatchInLeaf(benchmark::State& state) {
+  const Operands& in = GetOperands();
+  Time(state, [&] {
+    const auto mismatch = FirstMismatch(in.left, in.right, in.options);
+    return mismatch && (mismatch->rhs.Is<IntImm>() || mismatch->rhs.Is<FloatImm>());
+  });
+}
+BENCHMARK(MismatchInLeaf);
+
+}  // namespace
+}  // namespace cinn_ir::bench
