@@ -16,16 +16,17 @@ def _float(rng: random.Random) -> str:
     return f"{rng.randrange(1, 4000) / 16:#.9g}f"
 
 
-def _value(rng: random.Random, axes: Sequence[str], height: int) -> str:
+def _value(rng: random.Random, tensors: Sequence[str], axes: Sequence[str], height: int) -> str:
     if height == 0:
         if rng.random() < 0.2:
             return _float(rng)
         indices = (f"({a} + {rng.randrange(1, 4)})" if rng.random() < 0.2 else a for a in axes)
-        return f"{rng.choice(_PARAMETERS)}[{', '.join(indices)}]"
+        return f"{rng.choice(tensors)}[{', '.join(indices)}]"
     form = rng.choice(
         ("({} + {})", "({} + {})", "({} * {})", "({} - {})", "({} / {})", "cinn_max({}, {})")
     )
-    return form.format(_value(rng, axes, height - 1), _value(rng, axes, rng.randrange(height)))
+    heights = height - 1, rng.randrange(height)
+    return form.format(*(_value(rng, tensors, axes, below) for below in heights))
 
 
 def _braced(head: str, body: Sequence[str]) -> list[str]:
@@ -45,7 +46,9 @@ def _block(rng: random.Random, number: int, loops: Sequence[str]) -> list[str]:
     body = [f"{', '.join(axes)} = axis.bind({', '.join(values)})"]
     if rng.random() < 0.1:
         body.append("attrs(compute_at_extra_var:ax0,ax1)")
-    value = f"({_value(rng, axes, rng.randrange(4))} * {_float(rng)})"
+    producer = f"var_{len(_PARAMETERS) + number - 1}"
+    inputs = (producer, *rng.sample(_PARAMETERS, 2))
+    value = f"({_value(rng, inputs, axes, rng.randrange(4))} * {_float(rng)})"
     body.append(f"{tensor}[{', '.join(axes)}] = {value}")
     return _braced(f"ScheduleBlock({tensor})", body)
 

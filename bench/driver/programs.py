@@ -31,7 +31,7 @@ class Op(IntEnum):
     MAX = 11
 
 
-KERNEL_NODES = 30
+_KERNEL_NODES = 30
 _MAX_DEPTH = 6
 _OPERATORS = (Op.ADD, Op.ADD, Op.ADD, Op.MUL, Op.MUL, Op.MUL, Op.SUB, Op.DIV, Op.MIN, Op.MAX)
 _EXTENTS = (2, 3, 4, 7, 8, 16, 32, 64, 100, 128)
@@ -133,12 +133,13 @@ class _Generator:
             self._leaf(Op.INT, 2 + self._below(6))
             self._variable()
 
-    def _value(self, height: int) -> None:
+    def _value(self, height: int, *, may_be_literal: bool = True) -> None:
         if height > 0:
             self._node(_OPERATORS[self._below(len(_OPERATORS))])
-            self._value(height - 1)
+            # Never two literals, which TVMScript would fold into another program as it parses.
+            self._value(height - 1, may_be_literal=False)
             self._value(self._below(height))
-        elif self._below(10) < 7:
+        elif not may_be_literal or self._below(10) < 6:
             self._access(Op.LOAD)
         else:
             self._leaf(Op.FLOAT, 1 + self._below(64))
@@ -173,7 +174,7 @@ def with_changed_leaf(program: Program, fraction: float) -> Program:
 def kernels(count: int) -> tuple[tuple[Program, ...], int]:
     """Small functions, half of them renamed repeats, and the number of distinct ones."""
     rng = random.Random(count)
-    originals = [_Generator(rng, KERNEL_NODES).program() for _ in range(count // 2)]
+    originals = [_Generator(rng, _KERNEL_NODES).program() for _ in range(count // 2)]
     programs = originals + [renamed(rng.choice(originals)) for _ in range(count - len(originals))]
     rng.shuffle(programs)
     # Variables are numbered in order, so programs that are equal up to renaming have equal code.
