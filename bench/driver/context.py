@@ -26,7 +26,7 @@ class Context:
 
     @property
     def repetitions(self) -> int:
-        return 3 if self.quick else 7
+        return 3 if self.quick else 5
 
     @property
     def min_seconds(self) -> float:
