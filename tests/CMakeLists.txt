@@ -1,9 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/third_party/googletest.cmake)
 
-add_library(cinn_ir_test_support STATIC support/files.cc)
+add_library(cinn_ir_test_support STATIC support/files.cc support/random_program.cc
+                                        support/reference.cc)
 target_include_directories(cinn_ir_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cinn_ir_test_support PRIVATE CINN_IR_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(cinn_ir_test_support PUBLIC cinn_ir::gtest GTest::gmock fmt::fmt)
+target_compile_options(cinn_ir_test_support PRIVATE -O1)
 cinn_ir_set_warnings(cinn_ir_test_support)
 
 # Builds the tests in one folder as <folder>_test. Further arguments are libraries.
@@ -16,3 +18,20 @@ function(cinn_ir_add_tests folder)
   cinn_ir_set_warnings(${folder}_test)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endfunction()
+
+cinn_ir_add_tests(cinn_ir)
+cinn_ir_add_tests(printer)
+cinn_ir_add_tests(compare glog::glog)
+cinn_ir_add_tests(threads)
+cinn_ir_add_tests(cli)
+target_compile_definitions(cli_test PRIVATE CINN_IR_BIN="$<TARGET_FILE_DIR:cinn-ir>")
+add_dependencies(cli_test cinn-ir)
+
+# Only the complete list of fields may compile.
+foreach(fields IN ITEMS "first,second" "first" "first,first")
+  add_test(NAME field_list:${fields}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DFIELDS=${fields}
+                   -I${PROJECT_SOURCE_DIR}/cinn_ir/include -x c++
+                   ${CMAKE_CURRENT_SOURCE_DIR}/cinn_ir/field_list.cc.in)
+endforeach()
+set_tests_properties(field_list:first field_list:first,first PROPERTIES WILL_FAIL ON)

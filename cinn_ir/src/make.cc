@@ -103,7 +103,8 @@ template <class T>
         own ? Header::kOwnView | (fields.buffer.header()->flags & Header::kOpen) : Header::kOpen;
   } else if constexpr (std::is_same_v<T, BufferNode>) {
     flags |= flags != 0 ? Header::kOpen | Header::kHasNames : Header::kHasNames;
-  } else if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, Call>) {
+  } else if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, Call> ||
+                       std::is_same_v<T, Constant>) {
     flags |= Header::kHasNames;
   }
   CachedHashes<true> exact;

@@ -85,36 +85,48 @@ class Verifier {
     return Scope::IsBound(entry) && scope_.binding(entry).label == kReadOnly;
   }
 
-  void Write(const Node& storage) {
-    if (!IsReadOnly(storage)) return;
-    const auto* tensor = storage.As<TensorNode>();
-    Report(fmt::format("this writes to {}, which is an `in` parameter",
-                       Excerpt(NameOf(tensor != nullptr ? tensor->buffer : storage).view())));
-  }
-
-  /// A write through a pointer, or by a call, whose target can be seen in `target`.
-  void WriteThrough(const Expr& target) {
-    for (const Expr* at = &target;;) {
+  /// The read-only name that a pointer, an element or a whole tensor can be seen to come from.
+  const Node* ReadOnlyTarget(const Expr& target) const {
+    const Expr* at = &target;
+    for (;;) {
       const auto* address = at->As<IntrinsicOp>();
       if (const auto* cast = at->As<Cast>()) {
         at = &cast->value;
       } else if (address != nullptr && address->operands.size() == 1) {
         at = &address->operands.front();
       } else {
-        if (const auto* load = at->As<Load>()) Write(load->tensor);
-        if (const auto* tensor = at->As<TensorOperand>()) Write(tensor->tensor);
-        if (const auto* buffer = at->As<BufferOperand>()) Write(buffer->buffer);
-        return;
+        break;
       }
     }
+    const Node* name = at;
+    if (const auto* load = at->As<Load>()) name = &load->tensor;
+    if (const auto* tensor = at->As<TensorOperand>()) name = &tensor->tensor;
+    if (const auto* buffer = at->As<BufferOperand>()) name = &buffer->buffer;
+    return IsEntity(name->kind()) && IsReadOnly(*name) ? name : nullptr;
+  }
+
+  void RejectWrite(const Node* name) {
+    if (name == nullptr) return;
+    const auto* tensor = name->As<TensorNode>();
+    const std::string shown = Excerpt(NameOf(tensor != nullptr ? tensor->buffer : *name).view());
+    Report(fmt::format(
+        fmt::runtime(name->Is<VarNode>() ? "this writes through {} to an `in` parameter"
+                                         : "this writes to {}, which is an `in` parameter"),
+        shown));
   }
 
   void Writes(const Node& node) {
-    if (const auto* store = node.As<Store>()) Write(store->tensor);
-    if (const auto* store = node.As<IndirectStore>()) WriteThrough(store->pointer);
+    if (const auto* store = node.As<Store>())
+      RejectWrite(IsReadOnly(store->tensor) ? &store->tensor : nullptr);
+    if (const auto* store = node.As<IndirectStore>()) RejectWrite(ReadOnlyTarget(store->pointer));
     if (const auto* call = node.As<Call>()) {
-      for (const Expr& arg : call->write_args) WriteThrough(arg);
+      for (const Expr& arg : call->write_args) RejectWrite(ReadOnlyTarget(arg));
     }
+  }
+
+  bool PointsIntoInput(const Let* let) const {
+    return let != nullptr && let->var.type().pointers() > 0 && let->value.defined() &&
+           ReadOnlyTarget(let->value) != nullptr;
   }
 
   void Define(const Node& entity, bool read_only) {
@@ -187,7 +199,8 @@ class Verifier {
         if (role == Role::kValue) Walk(child);
         if (role == Role::kDefinition) {
           const bool is_arg = func != nullptr && definitions < func->args.size();
-          Define(child, is_arg && func->args[definitions++].direction == Direction::kIn);
+          const bool is_input = is_arg && func->args[definitions++].direction == Direction::kIn;
+          Define(child, (is_input && child.Is<BufferNode>()) || PointsIntoInput(node.As<Let>()));
         }
         ++way_.back().second;
       });

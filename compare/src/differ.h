@@ -143,6 +143,7 @@ class Differ : public Comparer<Differ, Mode::kGeneral> {
   Keys KeysOf(const Stmt* first, std::size_t count, bool on_left, Pass pass);
   void Pair(const Lists& lists, Match at);
   bool TryUnwrap(const Lists& lists, const Gap& gap, Pass pass, bool on_left);
+  bool IsCounterpart(const Stmt& wrapper, const Stmt& stmt, bool is_wrapped, Pass pass) const;
   void Unwrap(const Lists& lists, const Gap& gap, bool on_left);
 
   Trail lhs_;

@@ -115,24 +115,14 @@ bool Differ::TryUnwrap(const Lists& lists, const Gap& gap, Pass pass, bool on_le
   const List<Stmt>& other = on_left ? lists.rhs : lists.lhs;
   const Match begin = Oriented(on_left, gap.begin.lhs, gap.begin.rhs);  // As own, other.
   const Match end = Oriented(on_left, gap.end.lhs, gap.end.rhs);
-  const Keys heads = KeysOf(&other[begin.rhs], end.rhs - begin.rhs, !on_left, Pass::kHead);
+  const std::size_t others = end.rhs - begin.rhs;
   Keys bare;
   for (std::size_t i = begin.lhs; i < end.lhs; ++i) {
-    const auto twins = [&](std::size_t from, std::size_t to) {
-      return std::count(heads.data() + from, heads.data() + to, likeness_.Head(own[i]));
-    };
-    // A statement that is as deep as the wrapper is more likely its changed self.
-    const auto is_its_match = [&](std::size_t at) {
-      return other[at].kind() == own[i].kind() && NestDepth(other[at]) >= NestDepth(own[i]);
-    };
-    if (pass != Pass::kExact && heads.size() == 1 && is_its_match(begin.rhs) &&
-        !(exact_names() && own[i].Is<For>()))
-      continue;
     std::optional<Wrapper> wrapper = AsWrapper(own[i]);
-    for (int level = 0; wrapper && level < kMostLevels && !wrapper->stmts->empty(); ++level) {
+    for (int level = 0; wrapper && level < kMostLevels; ++level) {
       const List<Stmt>& inside = *wrapper->stmts;
-      if (inside.size() > 2 * heads.size()) break;
-      if (bare.empty()) bare = KeysOf(&other[begin.rhs], heads.size(), !on_left, pass);
+      if (inside.empty() || inside.size() > 2 * others) break;
+      if (bare.empty()) bare = KeysOf(&other[begin.rhs], others, !on_left, pass);
       const std::vector<Match> matches =
           MatchKeys(KeysOf(inside.begin(), inside.size(), on_left, pass), bare);
       if (2 * matches.size() >= inside.size()) {
@@ -140,8 +130,13 @@ bool Differ::TryUnwrap(const Lists& lists, const Gap& gap, Pass pass, bool on_le
         const std::size_t first =
             matches.front().rhs - std::min(matches.front().rhs, matches.front().lhs);
         const std::size_t last =
-            std::min(matches.back().rhs + inside.size() - matches.back().lhs, heads.size());
-        if (twins(0, heads.size()) > (pass == Pass::kHead ? 0 : twins(first, last))) break;
+            std::min(matches.back().rhs + inside.size() - matches.back().lhs, others);
+        bool has_counterpart = false;
+        for (std::size_t at = 0; at < others && !has_counterpart; ++at) {
+          has_counterpart =
+              IsCounterpart(own[i], other[begin.rhs + at], at >= first && at < last, pass);
+        }
+        if (has_counterpart) break;
         const Gap wrapped = {Oriented(on_left, i, begin.rhs + first),
                              Oriented(on_left, i + 1, begin.rhs + last)};
         Align(lists, {gap.begin, wrapped.begin}, Pass::kWrappers);
@@ -153,6 +148,20 @@ bool Differ::TryUnwrap(const Lists& lists, const Gap& gap, Pass pass, bool on_le
     }
   }
   return false;
+}
+
+/// Whether `stmt` is more likely `wrapper` changed. `is_wrapped` says that it also seems to be one
+/// of the wrapper's statements.
+bool Differ::IsCounterpart(const Stmt& wrapper, const Stmt& stmt, bool is_wrapped,
+                           Pass pass) const {
+  constexpr double kAlike = 0.5;
+  if (wrapper.kind() != stmt.kind() || (is_wrapped && pass != Pass::kHead)) return false;
+  if (pass == Pass::kHead && likeness_.Head(wrapper) == likeness_.Head(stmt)) return true;
+  // Two loops that changed places are told apart by their variables.
+  const auto* loop = wrapper.As<For>();
+  const bool moved = loop != nullptr && exact_names() && !loop->var.SameAs(stmt.As<For>()->var);
+  if (is_wrapped) return !moved && NestDepth(stmt) >= NestDepth(wrapper);
+  return Likeness::Between(likeness_.Features(wrapper), likeness_.Features(stmt)) >= kAlike;
 }
 
 /// Reports the one wrapper in `gap`, and compares its statements with the other side's.

@@ -16,11 +16,11 @@ struct Relaxation {
   void (*apply)(CompareOptions&);
 };
 
+constexpr Relaxation kSuffixes = {
+    "Names::kIgnoreSuffix", "--names suffix",
+    [](CompareOptions& options) { options.names = std::max(options.names, Names::kIgnoreSuffix); }};
+
 constexpr Relaxation kRelaxations[] = {
-    {"Names::kIgnoreSuffix", "--names suffix",
-     [](CompareOptions& options) {
-       options.names = std::max(options.names, Names::kIgnoreSuffix);
-     }},
     {"ignore_annotations", "--ignore annotations",
      [](CompareOptions& options) { options.ignore_annotations = true; }},
     {"Names::kAlpha", "--names alpha",
@@ -50,6 +50,11 @@ std::string Hint(const Node& a, const Node& b, const CompareOptions& given) {
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
     if (accepts(fewer)) needed = std::move(fewer);
   }
+  std::vector<Relaxation> milder = needed;
+  std::replace_if(
+      milder.begin(), milder.end(),
+      [](const Relaxation& one) { return one.option == "Names::kAlpha"; }, kSuffixes);
+  if (accepts(milder)) needed = std::move(milder);
   std::string options;
   std::string flags;
   for (const Relaxation& relaxation : needed) {
@@ -65,8 +70,10 @@ Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options
   const auto lists_functions = [](const Node& node) {
     return node.Is<ModuleNode>() && node.As<ModuleNode>()->name.empty();
   };
-  const detail::Root lhs(a, b, by_name || lists_functions(b));
-  const detail::Root rhs(b, a, by_name || lists_functions(a));
+  // Two statements are compared as lists, so that one can be seen to wrap the other.
+  const bool as_lists = IsStmt(a.kind()) && IsStmt(b.kind());
+  const detail::Root lhs(a, as_lists ? Node(Body()) : b, by_name || lists_functions(b));
+  const detail::Root rhs(b, as_lists ? Node(Body()) : a, by_name || lists_functions(a));
   detail::Differ differ(lhs, rhs, options, by_name);
   differ.Child(lhs.node(), rhs.node());
   Diff diff{differ.TakeDifferences(), {}};

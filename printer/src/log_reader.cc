@@ -48,11 +48,19 @@ std::optional<Prefix> NextPrefix(std::string_view log, std::size_t offset) {
 /// Where IR starts in a message: on its first line, or at the start of the next that has text.
 std::optional<std::size_t> StartOfIr(std::string_view message) {
   // Prose may mention a function or a loop, so each form must be followed by what a dump has next.
-  static const boost::regex kStart(
-      R"(\bfunction\h+[^\s(]++\h*\((?:[\w.]*+\h*[,)](?:\h*[\w.]++\h*[,)])*+\s*(?:\{|@|\z(?<!\))|(?:\w+(?:\[[^\]\v]*\])?\h+)?(?:poly_)?for\h*\(|Schedule)|(?:(?:in|out|inout)\h+)?[\w.]++:|(?:[\w.]++,\h*)++[\w.]*\s*\z))"
-      R"(|\bModule\h+[^\s{]++\s*\{|\bExpr\h+\d+\s*\{|\bSchedule(?:Block)?\h*\([^()\v]*\)\s*\{)"
-      R"(|\b(?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]\v]*\])\h+)?(?:poly_)?for\h*\([\w.]+,\h[^\v]*\)\s*\{)"
-      R"(|\{(?=\h*\v[\s{]*(?:Schedule|(?:\S+\h+)?(?:poly_)?for\h*\(|if\h*\(|[\w.]+\[[^\v]*\]\h=\h)))");
+  static const boost::regex kStart = [] {
+    const std::string loop =
+        R"((?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]\v]*\])\h+)?(?:poly_)?for\h*\()";
+    const std::string statement = "(?:Schedule|" + loop + R"(|if\h*\(|[\w.]+\[[^\v]*\]\h=\h))";
+    const std::string names = R"([\w.,\h]*+)";
+    const std::string parameters =
+        "(?:" + names + R"(\)(?:\s*[{@]|\h*\v\s*)" + statement + ")|" +  // A dump's,
+        names + R"(:|_)" + names + R"(\)?\s*\z))";                       // declared, or cut off.
+    return boost::regex(
+        R"(\bfunction\h+[^\s(]++\h*\()" + parameters +
+        R"(|\bModule\h+[^\s{]++\s*\{|\bExpr\h+\d+\s*\{|\bSchedule(?:Block)?\h*\([^()\v]*\)\s*\{|\b)" +
+        loop + R"([\w.]+,\h[^\v]*\)\s*\{|\{(?=\h*\v[\s{]*)" + statement + ')');
+  }();
   const std::size_t first_end = std::min(message.find_first_of("\r\n"), message.size());
   const std::size_t latest =
       std::min(message.find_first_not_of(" \t\r\n", first_end), message.size());

@@ -39,8 +39,7 @@ Var Reader::MakeVar(Word& word, Type type) {
 
 Expr Reader::Resolve(Word& word) {
   if (word.var.entity.defined()) return Expr(Node(word.var.entity).Detach());
-  if (word.tensor.entity.defined())
-    return Make(TensorOperand{Downcast<Tensor>(word.tensor.entity)});
+  if (word.tensor.order > 0) return Make(TensorOperand{Downcast<Tensor>(word.tensor.entity)});
   const Node& buffer = words_.BufferWord(word).buffer.entity;
   if (buffer.defined()) return Make(BufferOperand{Downcast<Buffer>(buffer)});
   return MakeVar(word, kUnknownType);
@@ -50,7 +49,7 @@ Tensor Reader::ResolveTensor(Word& word, Span use) {
   if (word.tensor.entity.defined()) return Tensor(Node(word.tensor.entity).Detach());
   if (!implied_.links_inits || !word.text.ends_with(kInitSuffix) || word.text == kInitSuffix) {
     Tensor tensor(ResolveBuffer(word, use));
-    words_.DefineForFunction(word, tensor);
+    words_.DefineForFunction(word, tensor, !implied_.declares);
     return tensor;
   }
   Word& reduced = words_.Get(word.text.substr(0, word.text.size() - kInitSuffix.size()));
@@ -60,7 +59,7 @@ Tensor Reader::ResolveTensor(Word& word, Span use) {
         return ResolveTensor(accumulator != nullptr ? *accumulator : reduced, use);
       })->buffer;
   Tensor view = Make(TensorNode{word.name, kUnknownType, std::nullopt, buffer});
-  words_.DefineForFunction(word, view);
+  words_.DefineForFunction(word, view, !implied_.declares);
   if (implied_.declares) {
     implied_.views.push_back(Make(DeclareTensor{view}));
     if (output_.anchors != nullptr)
@@ -73,7 +72,7 @@ Buffer Reader::ResolveBuffer(Word& word, Span use) {
   if (word.buffer.entity.defined()) return Downcast<Buffer>(word.buffer.entity);
   Buffer buffer = UndeclaredBuffer(word.name);
   if (implied_.declares) {
-    words_.DefineForFunction(word, buffer);
+    words_.DefineForFunction(word, buffer, false);
     implied_.buffers.push_back(buffer);
     if (output_.anchors != nullptr) output_.anchors->push_back({buffer.header(), use});
   }

@@ -189,9 +189,9 @@ bool Reader::AtLoop() {
 }
 
 void Reader::ReadLoopKind(For& loop) {
-  const std::uint32_t begin = here();
   const std::optional<ForKind> kind = EnumFromName<ForKind>(token().word->text);
-  if (!kind) return Mark("kind", token().span);
+  Mark("kind", token().span);
+  if (!kind) return;
   loop.kind = *kind;
   lexer_.Next();
   if (loop.kind == ForKind::kVectorized) {
@@ -206,7 +206,6 @@ void Reader::ReadLoopKind(For& loop) {
     if (axis.text != "invalid" || !AcceptWord("info")) loop.thread_axis = axis.name;
     Close(']');
   }
-  Mark("kind", begin);
 }
 
 Stmt Reader::ReadLoop() {

@@ -17,6 +17,7 @@ Items Reader::ReadItems(bool in_log) {
       items = {};
       ReadSequence(items, in_log);
     });
+    statement_begin_ = here();
     if (!in_log && !At(kEnd)) Unexpected("a function or a statement");
   } catch (const ParseError&) {
     throw;

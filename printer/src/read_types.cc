@@ -105,14 +105,14 @@ bool Reader::AtCStyleCast() {
   if (rest.empty() || rest[0] == '(') return false;
   const Token start = token();
   lexer_.Next();
+  const bool is_const = AcceptWord("const");
   bool is_cast = false;
   if (At(kName)) {
     const bool builtin = !token().quoted && token().word->type.has_value();
-    const bool is_const = AtWord("const");
     lexer_.SkipTo(token().span.end + TemplateLength(token().span.end));
     bool pointer = false;
     while (Accept('*')) pointer = true;
-    is_cast = is_const ? At(kName) : At(')') && (builtin || pointer);
+    is_cast = At(')') && (is_const || builtin || pointer);
   }
   lexer_.Rewind(start);
   return is_cast;

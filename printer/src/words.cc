@@ -137,10 +137,10 @@ void Words::PopTo(std::size_t depth) {
     *trail_.back().first = std::move(trail_.back().second);
 }
 
-void Words::DefineForFunction(Word& word, const Node& entity) {
+void Words::DefineForFunction(Word& word, const Node& entity, bool is_free) {
   const auto set = [&](Word::Meaning& meaning, const Node& value) {
     if (meaning.entity.defined()) return;
-    meaning = {value, 1};
+    meaning = {value, is_free ? 0U : 1U};
     for_function_.push_back(&meaning);
   };
   if (entity.Is<BufferNode>()) set(word.buffer, entity);

@@ -16,7 +16,7 @@ namespace cinn_ir::text {
 struct Word {
   struct Meaning {
     Node entity;
-    std::uint64_t order = 0;  ///< Later definitions have higher ones.
+    std::uint64_t order = 0;  ///< Later definitions have higher ones; a free tensor has 0.
   };
 
   Name name;
@@ -57,7 +57,8 @@ class Words {
   void PopTo(std::size_t depth);
 
   /// Defines a name that has no meaning yet, until EndFunction and whatever the depth.
-  void DefineForFunction(Word& word, const Node& entity);
+  /// A free one is only remembered: its bare name is still a variable.
+  void DefineForFunction(Word& word, const Node& entity, bool is_free);
   void EndFunction();
 
   /// The word that names the buffer spelled `word`: `_A` is the buffer of tensor `A`.

@@ -65,9 +65,7 @@ void Writer::UseVar(const Node& var) {
   Word& word = words_.Get(fields.name);
   const auto reads_as_free = [&] {
     return fields.type == kUnknownType && !word.var.entity.defined() &&
-           !word.tensor.entity.defined() && !words_.BufferWord(word).buffer.entity.defined() &&
-           // An earlier free tensor of this name would have taken it.
-           !free_tensors_.contains(&word);
+           !word.tensor.entity.defined() && !words_.BufferWord(word).buffer.entity.defined();
   };
   if (word.var.entity.SameAs(var) || brief() || reads_as_free())
     return PutWord(word, Place::kAnywhere);
@@ -78,9 +76,7 @@ void Writer::UseTensor(const Tensor& tensor) {
   Word& word = words_.Get(tensor->name);
   const auto reads_as_free = [&] {
     if (in_dump_ || word.tensor.entity.defined() || word.text.ends_with(kInitSuffix)) return false;
-    if (!tensor.is_own_view() || !IsUndeclared(tensor->buffer)) return false;
-    free_tensors_.insert(&word);
-    return true;
+    return tensor.is_own_view() && IsUndeclared(tensor->buffer);
   };
   if (brief() || (!word.indexes_var() && (word.tensor.entity.SameAs(tensor) || reads_as_free()))) {
     const bool is_loop_head =

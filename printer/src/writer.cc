@@ -40,9 +40,10 @@ std::string Writer::Run(const Node& root) && {
   } else if (module != nullptr && module->name.empty() && module->target.empty() &&
              module->buffers.empty() && module->functions.size() + module->submodules.size() > 1) {
     ModuleItems(*module);
+  } else if (IsStmt(root.kind())) {
+    Statement(Downcast<Stmt>(root));
   } else {
-    if (!IsExpr(root.kind()) && !IsStmt(root.kind()) && !root.Is<FuncNode>() && module == nullptr)
-      Put("node ");
+    if (!IsExpr(root.kind()) && !root.Is<FuncNode>() && module == nullptr) Put("node ");
     Any(root);
   }
   out_.resize(size_);

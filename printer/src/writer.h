@@ -5,7 +5,6 @@
 #include <cinn_ir/func.h>
 #include <cinn_ir/object.h>
 
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -117,7 +116,6 @@ class Writer {
   int module_nesting_ = 0;
   int brief_depth_ = 0;
   bool in_dump_ = false;
-  boost::unordered_flat_set<const Word*> free_tensors_;
 };
 
 }  // namespace cinn_ir::text

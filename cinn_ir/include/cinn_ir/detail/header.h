@@ -27,8 +27,8 @@ struct Header {
   enum Flag : std::uint8_t {
     kImmortal = 1,  ///< Never freed, so never counted.
     kInterned = 2,  ///< The only live node with these fields.
-    kHasNames = 4,  ///< An entity or a callee occurs in the subtree.
-    kOpen = 8,      ///< An entity whose own fields use other names.
+    kHasNames = 4,  ///< An entity, a callee or a Constant occurs in the subtree.
+    kOpen = 8,      ///< An entity whose own fields hold one of those.
     kOwnView = 16,  ///< The tensor that its buffer's definition implies. It shares that slot.
   };
 

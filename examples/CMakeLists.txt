@@ -1,0 +1,10 @@
+# Each example is a test: it exits with 0 only if the library did what the example shows.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE cinn_ir::cinn_ir)
+  target_compile_options(example_${name} PRIVATE -O0)
+  cinn_ir_set_warnings(example_${name})
+  add_test(NAME example:${name} COMMAND example_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
