@@ -57,8 +57,16 @@ std::vector<std::size_t> EnclosingLines(const Program& program, const Place& pla
 
 std::size_t LineOfGap(const Program& program, Path path) {
   const SourceText& text = program.source->text();
+  if (path.size() > 1 && path[path.size() - 2].name == "temp_buffers" && path.back().index == 0) {
+    // The first temporary would stand where the body starts.
+    path.resize(path.size() - 2);
+    path.insert(path.end(), {PathStep::Field("body"),
+                             PathStep::Field("stmts"),
+                             {PathStep::Kind::kMissingIndex, {}, 0}});
+  }
   const bool among_statements = path.size() == 1 || path[path.size() - 2].name == "stmts" ||
-                                path[path.size() - 2].name == "functions";
+                                path[path.size() - 2].name == "functions" ||
+                                path[path.size() - 2].name == "temp_buffers";
   if (path.back().kind != PathStep::Kind::kMissingIndex || !among_statements)
     return text.LineOf(program.source->Locate(FromRoot(program, path)).begin);
   const std::size_t index = path.back().index;

@@ -1,4 +1,5 @@
 // The two texts side by side. Unchanged stretches fold with <details>, so the page needs no script.
+#include <cinn_ir/detail/mix.h>
 #include <cinn_ir/escape.h>
 #include <cinn_ir/report.h>
 #include <fmt/core.h>
@@ -6,7 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <ostream>
+#include <span>
 
+#include "align.h"
 #include "places.h"
 
 namespace cinn_ir {
@@ -75,6 +78,9 @@ struct Lines {
 };
 using BothSides = std::array<Lines, 2>;
 
+/// A line number for each side; 0 for none.
+using Row = std::array<std::size_t, 2>;
+
 struct Hunk {
   BothSides lines;
   std::vector<const Difference*> differences;
@@ -100,7 +106,9 @@ class SideBySide {
     for (const Hunk& hunk : hunks) {
       Unchanged({Lines{done[0], hunk.lines[0].begin}, Lines{done[1], hunk.lines[1].begin}});
       for (const Difference* difference : hunk.differences) out_ << Why(*difference);
-      Rows(hunk.lines, 0, kMostChangedLines);
+      std::vector<Row> changed;
+      Zip(hunk.lines, kMostChangedLines, changed);
+      Rows(changed);
       if (const std::size_t rows = Height(hunk.lines); rows > kMostChangedLines)
         Omitted(rows - kMostChangedLines);
       done = {hunk.lines[0].end, hunk.lines[1].end};
@@ -183,12 +191,40 @@ class SideBySide {
                        SourceHtml(text(side).Text({done, line.end})));
   }
 
-  void Rows(const BothSides& lines, std::size_t from, std::size_t to) {
-    for (std::size_t row = from; row < std::min(to, Height(lines)); ++row) {
+  /// Appends rows for these lines, side by side from the top, until there are `most`.
+  static void Zip(const BothSides& lines, std::size_t most, std::vector<Row>& rows) {
+    for (std::size_t i = 0; i < Height(lines) && rows.size() < most; ++i) {
+      rows.push_back({i < lines[0].size() ? lines[0].begin + i : 0,
+                      i < lines[1].size() ? lines[1].begin + i : 0});
+    }
+  }
+
+  /// Puts lines of the same text side by side. Equal programs can differ in braces and comments.
+  std::vector<Row> Paired(const BothSides& lines) const {
+    std::array<detail::Keys, 2> keys;
+    for (const int side : {0, 1}) {
+      for (std::size_t number = lines[side].begin; number < lines[side].end; ++number) {
+        const std::string_view line = text(side).Text(text(side).Line(number));
+        keys[side].push_back(
+            detail::HashBytes(line.substr(std::min(line.find_first_not_of(" \t"), line.size()))));
+      }
+    }
+    std::vector<Row> rows;
+    detail::Split(
+        {{lines[0].begin, lines[1].begin}, {lines[0].end, lines[1].end}},
+        detail::MatchKeys(keys[0], keys[1]),
+        [&](const detail::Gap& gap) {
+          Zip({Lines{gap.begin.lhs, gap.end.lhs}, Lines{gap.begin.rhs, gap.end.rhs}}, -1, rows);
+        },
+        [&](detail::Match at) { rows.push_back({at.lhs, at.rhs}); });
+    return rows;
+  }
+
+  void Rows(std::span<const Row> rows) {
+    for (const Row& row : rows) {
       out_ << "<div class=\"row\">";
       for (const int side : {0, 1})
-        out_ << (row < lines[side].size() ? Cell(side, lines[side].begin + row)
-                                          : "<i></i><span></span>");
+        out_ << (row[side] != 0 ? Cell(side, row[side]) : "<i></i><span></span>");
       out_ << "</div>\n";
     }
   }
@@ -198,19 +234,20 @@ class SideBySide {
   }
 
   void Unchanged(const BothSides& lines) {
-    const std::size_t rows = Height(lines);
-    if (rows <= 2 * kContextLines + 2) return Rows(lines, 0, rows);
-    const std::size_t folded = rows - 2 * kContextLines;
-    Rows(lines, 0, kContextLines);
+    const std::vector<Row> paired = Paired(lines);
+    const std::span<const Row> rows = paired;
+    if (rows.size() <= 2 * kContextLines + 2) return Rows(rows);
+    const std::size_t folded = rows.size() - 2 * kContextLines;
+    Rows(rows.first(kContextLines));
     if (folded > kMostFoldedLines) {
       Omitted(folded);
     } else {
       out_ << fmt::format("<details><summary class=\"fold\">{} unchanged lines</summary>\n",
                           folded);
-      Rows(lines, kContextLines, rows - kContextLines);
+      Rows(rows.subspan(kContextLines, folded));
       out_ << "</details>\n";
     }
-    Rows(lines, rows - kContextLines, rows);
+    Rows(rows.last(kContextLines));
   }
 
   const Section& section_;
