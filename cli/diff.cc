@@ -1,7 +1,6 @@
 // `diff` and `passes`.
 #include <cinn_ir/escape.h>
 #include <cinn_ir/ir_equal.h>
-#include <cinn_ir/parallel.h>
 #include <cinn_ir/regression.h>
 #include <unistd.h>
 
@@ -38,10 +37,7 @@ ExitCode DiffFiles(const DiffArguments& args) {
   if (args.files[0] == "-" && args.files[1] == "-")
     throw Error("only one side can be standard input");
   // Freeing a large program takes time, and the process is about to end.
-  static auto* const kSides = new Program[2];
-  ParallelFor(2, [&](std::size_t i) {
-    kSides[i] = Program(Source(SourceText::Read(args.files[i]), SharingFor(args.options)));
-  });
+  static const auto& kSides = *new auto(ReadPair(args.files[0], args.files[1], args.options));
   if (args.quiet) return IrEqual(kSides[0].node, kSides[1].node, args.options) ? kSame : kDifferent;
   Report report;
   report.sections.push_back(CompareSides(kSides[0], kSides[1], args.options));

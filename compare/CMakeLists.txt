@@ -21,6 +21,7 @@ cinn_ir_add_library(
   src/log_passes.cc
   src/parallel.cc
   src/places.cc
+  src/read_pair.cc
   src/replace_file.cc
   src/report.cc
   src/report_html.cc

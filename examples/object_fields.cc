@@ -22,8 +22,8 @@ int main() {
   const cinn_ir::Object c = cinn_ir::MakeObject(Layout{j, j * 2, {4, 16}, "by search"});
 
   const cinn_ir::CompareOptions alpha = {.names = cinn_ir::Names::kAlpha};
-  const std::string path =
-      ToString(FirstMismatch(a, c, alpha).value_or(cinn_ir::Mismatch()).lhs_path);
+  const auto mismatch = FirstMismatch(a, c, alpha);
+  const std::string path = mismatch ? ToString(mismatch->lhs_path) : "nothing";
   std::cout << "a and c differ at " << path << '\n';
   return IrEqual(a, b, alpha) && IrHash(a, alpha) == IrHash(b, alpha) && path == "tiles[1]" ? 0 : 1;
 }

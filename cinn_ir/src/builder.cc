@@ -8,12 +8,14 @@
 #include "type_check.h"
 
 namespace cinn_ir {
+
+void detail::RequireWellTyped(const Node& node) {
+  if (const std::optional<std::string> problem = TypeProblem(node)) throw BuildError(*problem);
+}
+
 namespace {
 
-void RequireWellTyped(const Node& node) {
-  if (const std::optional<std::string> problem = detail::TypeProblem(node))
-    throw BuildError(*problem);
-}
+using detail::RequireWellTyped;
 
 template <class T>
 Ref<T> Checked(T fields) {
@@ -23,11 +25,10 @@ Ref<T> Checked(T fields) {
 }
 
 /// The usual access, which needs no closer look.
-bool IsPlainAccess(const Tensor& tensor, const List<Expr>& indices) {
-  return tensor->shape && tensor->shape->size() == indices.size() &&
-         std::all_of(indices.begin(), indices.end(), [](const Expr& index) {
-           return index.type() == kInt32 || index.type() == kInt64;
-         });
+[[gnu::always_inline]] inline bool IsPlainAccess(const Tensor& tensor, const List<Expr>& indices) {
+  bool plain = tensor->shape && tensor->shape->size() == indices.size();
+  for (const Expr& index : indices) plain &= index.type() == kInt32 || index.type() == kInt64;
+  return plain;
 }
 
 AxisBinding BoundAxis(AxisKind kind, Var var, Expr extent, Expr value) {
@@ -37,14 +38,6 @@ AxisBinding BoundAxis(AxisKind kind, Var var, Expr extent, Expr value) {
 }
 
 }  // namespace
-
-Expr Binary(Kind kind, Expr&& a, Expr&& b) {
-  const bool plain = a.defined() && b.defined() && a.type() == b.type() && a.type().is_number() &&
-                     kind < Kind::kAnd;
-  Expr node = MakeBinary(kind, std::move(a), std::move(b));
-  if (!plain) RequireWellTyped(node);
-  return node;
-}
 
 Expr operator-(Expr value) { return Checked(Minus{std::move(value)}); }
 
@@ -113,7 +106,13 @@ Stmt If(Expr condition, Body then_case, Body else_case) {
 }
 
 Stmt Loop(Var var, Expr begin, Expr end, Body body, ForKind kind) {
-  return Checked(For{std::move(var), std::move(begin), std::move(end), std::move(body), kind});
+  Ref<For> loop =
+      Make(For{std::move(var), std::move(begin), std::move(end), std::move(body), kind});
+  const Type type = loop->var.type();
+  if (!type.is_plain() || !type.is_integer() || loop->begin.type() != type ||
+      loop->end.type() != type)
+    RequireWellTyped(loop);
+  return loop;
 }
 
 AxisBinding SpatialAxis(Var var, Expr extent, Expr value) {

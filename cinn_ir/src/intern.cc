@@ -14,7 +14,7 @@ namespace {
 
 // The first small nodes are never freed, so that copying `i` costs no atomic operation and threads
 // do not contend for it. The cap keeps a process that sees ever new names flat in memory.
-constexpr std::uint32_t kMostImmortals = 1 << 15;
+constexpr std::uint32_t kMostImmortals = 1 << 17;
 constexpr int kShardBits = 5;
 
 struct Probe {
@@ -47,76 +47,104 @@ struct NodeMatch {
   }
 };
 
+constinit std::atomic<std::uint32_t> slot_limit{0};
+constinit std::atomic<std::uint32_t> immortals{0};
+
 struct alignas(64) Shard {
+  std::uint32_t TakeSlot() {
+    constexpr std::uint32_t kBatch = 16;
+    if (free_slots.empty()) {
+      // Room is made now, because giving a slot back must not throw.
+      slots += kBatch;
+      if (free_slots.capacity() < slots) free_slots.reserve(std::size_t{2} * slots);
+      const std::uint32_t first = slot_limit.fetch_add(kBatch, std::memory_order_relaxed);
+      for (std::uint32_t i = kBatch; i-- > 0;) free_slots.push_back(first + i);
+    }
+    const std::uint32_t slot = free_slots.back();
+    free_slots.pop_back();
+    return slot;
+  }
+
   std::mutex mutex;
   boost::unordered_flat_set<const Header*, NodeHash, NodeMatch> nodes;
+  std::vector<std::uint32_t> free_slots;
+  std::size_t slots = 0;
 };
 
-Shard& ShardOf(std::uint64_t hash) {
+/// An entity is in its host's shard, whose lock also guards the host's guests.
+Shard& ShardOf(std::uint64_t hash, const Header* host) {
   static auto* const kShards = new Shard[1 << kShardBits];
-  return kShards[(hash >> 8) & ((1 << kShardBits) - 1)];
+  return kShards[((host != nullptr ? host->hash : hash) >> 16) & ((1 << kShardBits) - 1)];
 }
 
-constinit std::atomic<std::uint32_t> slot_limit{0};
+const Header* HostOf(const Header* node) {
+  if (node->kind == Kind::kVar) return node->Payload<VarNode>().name.header();
+  if (node->kind == Kind::kBuffer) return node->Payload<BufferNode>().name.header();
+  return node->kind == Kind::kTensor ? node->Payload<TensorNode>().buffer.header() : nullptr;
+}
 
-class Slots {
- public:
-  static Slots& Get() {
-    static auto* const kSlots = new Slots;
-    return *kSlots;
+const Header* GuestOf(const Header* host) {
+  if (host == nullptr) return nullptr;
+  return reinterpret_cast<const Header*>(host->prefix().guest.load(std::memory_order_relaxed) &
+                                         ~kImmortalTag);
+}
+
+const Header* Add(Shard& shard, const Header* host, Header* node) {
+  constexpr std::uint32_t kHeaviestImmortal = 8;
+  node->flags |= Header::kInterned;
+  if (node->weight < kHeaviestImmortal &&
+      immortals.load(std::memory_order_relaxed) < kMostImmortals) {
+    immortals.fetch_add(1, std::memory_order_relaxed);
+    node->flags |= Header::kImmortal;
   }
-
-  void Assign(Header* node, InternedPrefix& prefix) {
-    const std::lock_guard lock(mutex_);
-    if (immortals_ < kMostImmortals && node->weight < 8) {
-      ++immortals_;
-      node->flags |= Header::kImmortal;
-    }
-    if (node->Has(Header::kOwnView)) {
-      prefix.slot = node->Payload<TensorNode>().buffer.header()->slot();
-    } else if (free_.empty()) {
-      // Room is made now, because giving a slot back must not throw.
-      if (free_.capacity() <= slot_limit) free_.reserve(2 * std::size_t{slot_limit} + 64);
-      prefix.slot = slot_limit++;
-    } else {
-      prefix.slot = free_.back();
-      free_.pop_back();
-    }
+  auto* prefix = new (reinterpret_cast<InternedPrefix*>(node) - 1) InternedPrefix;
+  prefix->slot = node->Has(Header::kOwnView) ? host->slot() : shard.TakeSlot();
+  if (host != nullptr && GuestOf(host) == nullptr) {
+    const std::uintptr_t tag = node->Has(Header::kImmortal) ? kImmortalTag : 0;
+    host->prefix().guest.store(reinterpret_cast<std::uintptr_t>(node) | tag,
+                               std::memory_order_release);
+  } else {
+    shard.nodes.insert(node);
+    if (host != nullptr) ++host->prefix().guests_in_table;
   }
-
-  void GiveBack(std::uint32_t slot) {
-    const std::lock_guard lock(mutex_);
-    free_.push_back(slot);
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<std::uint32_t> free_;
-  std::uint32_t immortals_ = 0;
-};
+  return node;
+}
 
 }  // namespace
 
-const Header* FindOrIntern(std::uint64_t hash, FunctionRef<bool(const Header*)> matches,
+constinit std::atomic<const Header*> recent_immortals[kRecentImmortals];
+
+const Header* FindOrIntern(std::uint64_t hash, const Header* host,
+                           FunctionRef<bool(const Header*)> matches,
                            FunctionRef<Header*()> create) {
-  Shard& shard = ShardOf(hash);
+  Shard& shard = ShardOf(hash, host);
+  const Probe probe{hash, matches};
   const std::lock_guard lock(shard.mutex);
-  if (const auto found = shard.nodes.find(Probe{hash, matches}); found != shard.nodes.end())
-    return *found;
-  Header* node = create();
-  node->flags |= Header::kInterned;
-  Slots::Get().Assign(node, *new (reinterpret_cast<InternedPrefix*>(node) - 1) InternedPrefix);
-  shard.nodes.insert(node);
-  return node;
+  if (const Header* guest = GuestOf(host); guest != nullptr && NodeMatch()(probe, guest))
+    return guest;
+  if (host == nullptr || host->prefix().guests_in_table > 0) {
+    if (const auto found = shard.nodes.find(probe); found != shard.nodes.end()) {
+      if ((*found)->Has(Header::kImmortal))
+        recent_immortals[hash % kRecentImmortals].store(*found, std::memory_order_release);
+      return *found;
+    }
+  }
+  return Add(shard, host, create());
 }
 
 void Unintern(const Header* node) noexcept {
   {
-    Shard& shard = ShardOf(node->hash);
+    const Header* host = HostOf(node);
+    Shard& shard = ShardOf(node->hash, host);
     const std::lock_guard lock(shard.mutex);
-    shard.nodes.erase(node);
+    if (GuestOf(host) == node) {
+      host->prefix().guest.store(0, std::memory_order_relaxed);
+    } else {
+      shard.nodes.erase(node);
+      if (host != nullptr) --host->prefix().guests_in_table;
+    }
+    if (!node->Has(Header::kOwnView)) shard.free_slots.push_back(node->slot());
   }
-  if (!node->Has(Header::kOwnView)) Slots::Get().GiveBack(node->slot());
   for (DerivedName* next = node->prefix().derived.load(std::memory_order_acquire);
        next != nullptr;) {
     const std::unique_ptr<DerivedName> entry(next);

@@ -71,6 +71,10 @@ std::uint32_t UseWeight(const Header* storage) {
   throw BuildError(fmt::format("a field of this {} holds an empty handle", KindName(kind)));
 }
 
+[[noreturn]] void ThrowNotBinary(Kind kind) {
+  throw BuildError(fmt::format("{} is no binary operator", KindName(kind)));
+}
+
 /// What a Header caches, before there is one.
 struct Facts {
   std::uint8_t flags;
@@ -125,27 +129,30 @@ template <class T>
   return header;
 }
 
+template <class T>
+bool Holds(const Header* node, Kind kind, const T& fields) {
+  return node != nullptr && node->kind == kind && SameFields(node->Payload<T>(), fields);
+}
+
 /// The children of `fields` must be interned.
 template <class T>
-const Header* InternFields(Kind kind, T& fields) {
+[[gnu::noinline]] const Header* InternFields(Kind kind, T& fields, const Header* host = nullptr) {
   const Facts facts = Summarize(kind, fields);
+  if (const Header* recent = RecentImmortal(facts.hash); Holds(recent, kind, fields)) return recent;
   return FindOrIntern(
-      facts.hash,
-      [&](const Header* node) {
-        return node->kind == kind && SameFields(node->Payload<T>(), fields);
-      },
+      facts.hash, host, [&](const Header* node) { return Holds(node, kind, fields); },
       [&] { return Place(sizeof(InternedPrefix), kind, facts, fields); });
 }
 
-constexpr std::int64_t kLeastSmallInt = -128;
-constexpr std::int64_t kSmallInts = 4096 + 256;
-constinit std::atomic<const Header*> small_ints[2][kSmallInts];
-
-/// The cache entry for a small int32 or int64, else null.
-std::atomic<const Header*>* SmallIntEntry(Type type, std::int64_t value) {
-  const bool small = value >= kLeastSmallInt && value < kLeastSmallInt + kSmallInts;
-  if (!small || (type != kInt32 && type != kInt64)) return nullptr;
-  return &small_ints[type == kInt64 ? 1 : 0][value - kLeastSmallInt];
+template <class T>
+const Header* InternEntity(Kind kind, T& fields) {
+  const Header* host = fields.name.header();
+  if constexpr (std::is_same_v<T, TensorNode>) host = fields.buffer.header();
+  if (const Header* guest = host != nullptr ? ImmortalGuest(host) : nullptr;
+      Holds(guest, kind, fields))
+    return guest;
+  Normalize(fields);
+  return InternFields(kind, fields, host);
 }
 
 template <class T>
@@ -160,16 +167,18 @@ template <class T>
       return Node::Share(node).Detach().header;
     }
   }
-  if constexpr (requires { Normalize(fields); }) Normalize(fields);
   if constexpr (std::is_same_v<T, VarNode> || std::is_same_v<T, BufferNode> ||
                 std::is_same_v<T, TensorNode>) {
-    return InternFields(kind, fields);
+    return InternEntity(kind, fields);
   } else {
+    if constexpr (requires { Normalize(fields); }) Normalize(fields);
     return Place(0, kind, Summarize(kind, fields), fields);
   }
 }
 
 }  // namespace
+
+constinit std::atomic<const Header*> small_ints[2][kSmallInts];
 
 Node InternString(std::string_view text) {
   const auto matches = [&](const Header* node) {
@@ -180,8 +189,11 @@ Node InternString(std::string_view text) {
     return Place(sizeof(InternedPrefix), Kind::kStringImm, Summarize(Kind::kStringImm, fields),
                  fields);
   };
-  return Node(
-      Adopt{FindOrIntern(Mix(KindSeed(Kind::kStringImm), HashBytes(text)), matches, create)});
+  const std::uint64_t hash = HashOfName(text);
+  const Header* recent = RecentImmortal(hash);
+  return Node(Adopt{recent != nullptr && matches(recent)
+                        ? recent
+                        : FindOrIntern(hash, nullptr, matches, create)});
 }
 
 Node Intern(const Node& node) {
@@ -206,27 +218,29 @@ void ThrowWrongKind(const Node& node, std::string_view expected) {
 
 }  // namespace detail
 
-Expr MakeBinary(Kind kind, Expr a, Expr b) {
-  if (!IsBinary(kind)) throw BuildError(fmt::format("{} is no binary operator", KindName(kind)));
+Expr detail::MakeBinary(Kind kind, Expr&& a, Expr&& b) {
+  if (!IsBinary(kind)) [[unlikely]] {
+    ThrowNotBinary(kind);
+  }
   BinaryOp fields{std::move(a), std::move(b)};
   return Expr(detail::Adopt{detail::Create(kind, fields)});
 }
 
 template <NodeStruct T>
-Ref<T> Make(T fields) {
+detail::Adopt detail::MakeNode(T& fields) {
   constexpr Kind kKind = NodeTraits<T>::kKind;
   if constexpr (IsBinary(kKind)) {
-    return Ref<T>(MakeBinary(kKind, std::move(fields.a), std::move(fields.b)).Detach());
+    return detail::MakeBinary(kKind, std::move(fields.a), std::move(fields.b)).Detach();
   } else {
-    return Ref<T>(detail::Adopt{detail::Create(kKind, fields)});
+    return {Create(kKind, fields)};
   }
 }
 
-#define CINN_IR_ROW(kind, Struct, Base) template Ref<Struct> Make(Struct);
+#define CINN_IR_ROW(kind, Struct, Base) template detail::Adopt detail::MakeNode(Struct&);
 CINN_IR_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
 
-Expr Expr::Int(Type type, std::int64_t value) {
+Expr Expr::OtherInt(Type type, std::int64_t value) {
   if (type.is_int() || value < 0) return Make(IntImm{type, value});
   return Make(UIntImm{type, static_cast<std::uint64_t>(value)});
 }

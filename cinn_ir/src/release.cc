@@ -12,13 +12,22 @@ namespace {
 constinit thread_local const Header* waiting = nullptr;
 constinit thread_local bool draining = false;
 
-[[gnu::always_inline]] inline void Destroy(const Header* node) {
+template <class T>
+void DestroyAs(const Header* node) noexcept {
   const std::size_t prefix = node->Has(Header::kInterned) ? sizeof(InternedPrefix) : 0;
-  Dispatch(node, [&]<class T>(const T& fields) {
-    fields.~T();
-    PoolFree(const_cast<char*>(reinterpret_cast<const char*>(node)) - prefix,
-             prefix + sizeof(Header) + sizeof(T));
-  });
+  node->Payload<T>().~T();
+  PoolFree(const_cast<char*>(reinterpret_cast<const char*>(node)) - prefix,
+           prefix + sizeof(Header) + sizeof(T));
+}
+
+void Destroy(const Header* node) {
+  using Destroyer = void (*)(const Header*) noexcept;
+  static constexpr Destroyer kDestroyers[] = {
+#define CINN_IR_ROW(kind, Struct, Base) DestroyAs<FieldsOf<Struct>>,
+      CINN_IR_NODES(CINN_IR_ROW)
+#undef CINN_IR_ROW
+  };
+  kDestroyers[static_cast<int>(node->kind)](node);
 }
 
 [[gnu::noinline]] void DestroyHeavy(const Header* node) {
@@ -33,20 +42,19 @@ constinit thread_local bool draining = false;
   draining = false;
 }
 
+[[gnu::noinline]] void ReleaseShared(const Header* node) {
+  if (node->refs.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (node->Has(Header::kInterned)) Unintern(node);
+  node->heavy() ? DestroyHeavy(node) : Destroy(node);
+}
+
 }  // namespace
 
 void Release(const Header* node) noexcept {
   // Only the intern table can hand out a node to which this is the last reference.
-  const bool interned = node->Has(Header::kInterned);
-  if (interned || node->refs.load(std::memory_order_acquire) != 1) {
-    if (node->refs.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-    if (interned) Unintern(node);
-  }
-  if (node->heavy()) {
-    DestroyHeavy(node);
-  } else {
-    Destroy(node);
-  }
+  if (node->Has(Header::kInterned) || node->refs.load(std::memory_order_acquire) != 1)
+    return ReleaseShared(node);
+  node->heavy() ? DestroyHeavy(node) : Destroy(node);
 }
 
 }  // namespace cinn_ir::detail

@@ -7,21 +7,15 @@ namespace {
 
 Type Meet(Type a, Type b) { return CommonType(a, b).value_or(kUnknownType); }
 
+}  // namespace
+
 Type Widened(Type type, std::int64_t lanes) {
   if (lanes == 1) return type;
   return type.WithConst(false).is_plain() ? type.WithLanes(lanes) : kUnknownType;
 }
 
-}  // namespace
-
 Type BinaryType(Kind kind, Type a, Type b) {
   return kind < Kind::kEQ ? Meet(a, b) : kBool.WithLanes(std::max(a.lanes(), b.lanes()));
-}
-
-Type AccessType(Type element, const List<Expr>& indices) {
-  int lanes = 1;
-  for (const Expr& index : indices) lanes = std::max(lanes, index.type().lanes());
-  return Widened(element.WithConst(false), lanes);
 }
 
 Type CommonTypeOf(const List<Expr>& operands) {

@@ -3,13 +3,19 @@
 
 #include <cinn_ir/func.h>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace cinn_ir::detail {
 
 Type BinaryType(Kind kind, Type a, Type b);
+Type Widened(Type type, std::int64_t lanes);
 /// The type of an element of type `element` under these indices, which may be vectors.
-Type AccessType(Type element, const List<Expr>& indices);
+inline Type AccessType(Type element, const List<Expr>& indices) {
+  int lanes = 1;
+  for (const Expr& index : indices) lanes = std::max(lanes, index.type().lanes());
+  return lanes == 1 ? element.WithConst(false) : Widened(element.WithConst(false), lanes);
+}
 Type CommonTypeOf(const List<Expr>& operands);
 
 inline Type ResultType(const IntImm& node) { return node.type; }

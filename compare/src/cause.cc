@@ -101,7 +101,7 @@ std::string ExplainPairing(const Cause& cause, const Node& lhs, const Node& rhs)
 
 }  // namespace
 
-std::string Show(double value) { return PrintBrief(Attr(value)); }
+std::string Show(double value) { return fmt::format("{}", value); }
 
 std::string Show(const Node& node) {
   std::string text = Excerpt(PrintBrief(node), 100);

@@ -4,27 +4,13 @@
 #include <cinn_ir/detail/dispatch.h>
 #include <cinn_ir/enum_names.h>
 #include <cinn_ir/escape.h>
-#include <cinn_ir/path.h>
+#include <cinn_ir/mismatch.h>
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace cinn_ir::detail {
-
-struct Cause {
-  enum class Kind : std::uint8_t {
-    kNode,     ///< The two nodes have nothing in common.
-    kValue,    ///< A field holds `lhs` on one side and `rhs` on the other.
-    kMissing,  ///< One side lacks an item; `lhs` or `rhs` shows it.
-    kPairing,  ///< Each name pairs with another one, given in `lhs` and `rhs`; empty if it is free.
-    kSharing,
-    kRule,  ///< A subclass said no.
-  };
-  Kind kind = Kind::kNode;
-  std::string lhs = {};
-  std::string rhs = {};
-};
 
 /// `lhs` and `rhs` are the innermost nodes at the place, and `field` is the last field on the way.
 std::string Explain(const Cause& cause, const Node& lhs, const Node& rhs, std::string_view field);

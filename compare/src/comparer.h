@@ -75,6 +75,14 @@ class Comparer {
       if (a->kind == Kind::kVar && b->kind == Kind::kVar) return Use(a, b);
       if (a == b && !a->Has(Header::kHasNames)) return true;
     }
+    if constexpr (kMode != Mode::kGeneral && std::is_same_v<H, Body>) {
+      return a->heavy() ? Heavy(a, b, a->shared() || b->shared()) : VisitAs<Block>(*this, a, b);
+    } else if constexpr (kMode != Mode::kGeneral) {
+      // Inline, so that each place in a program has a jump of its own for the processor to learn.
+      if (a->kind == b->kind && !a->heavy()) [[likely]] {
+        return Visit(a, b);
+      }
+    }
     return self().Nodes(a, b);
   }
 
@@ -94,22 +102,31 @@ class Comparer {
 
   /// The second half of the double dispatch: both nodes are of one kind.
   [[gnu::always_inline]] bool Visit(const Header* a, const Header* b) {
-    return Dispatch(a, [&]<class T>(const T& fields) __attribute__((always_inline)) {
-      if constexpr (std::is_same_v<T, BinaryOp> && kMode != Mode::kGeneral) {
-        return Fields(fields, b->Payload<T>());
-      } else if constexpr (std::is_same_v<T, BinaryOp>) {
-        return Operands(a, fields, b->Payload<T>());
-      } else if constexpr (IsEntity(NodeTraits<T>::kKind) && kMode != Mode::kPlain) {
-        return Use(a, b);
-      } else {
-        return Structs(a, fields, b->Payload<T>());
-      }
-    });
+    using Rule = bool (*)(Comparer&, const Header*, const Header*);
+    static constexpr Rule kRules[] = {
+#define CINN_IR_ROW(kind, Struct, Base) VisitAs<FieldsOf<Struct>>,
+        CINN_IR_NODES(CINN_IR_ROW)
+#undef CINN_IR_ROW
+    };
+    return kRules[static_cast<int>(a->kind)](*this, a, b);
+  }
+
+  template <class T>
+  [[gnu::noinline]] static bool VisitAs(Comparer& comparer, const Header* a, const Header* b) {
+    if constexpr (std::is_same_v<T, BinaryOp> && kMode == Mode::kGeneral) {
+      return comparer.Operands(a, a->Payload<T>(), b->Payload<T>());
+    } else if constexpr (kMode != Mode::kPlain &&
+                         (std::is_same_v<T, VarNode> || std::is_same_v<T, TensorNode> ||
+                          std::is_same_v<T, BufferNode>)) {
+      return comparer.Use(a, b);
+    } else {
+      return comparer.Structs(a, a->Payload<T>(), b->Payload<T>());
+    }
   }
 
   /// The fields of two nodes, in a scope of their own if they define anything.
   template <class T>
-  [[gnu::noinline]] bool Structs([[maybe_unused]] const Header* node, const T& a, const T& b) {
+  [[gnu::always_inline]] bool Structs([[maybe_unused]] const Header* node, const T& a, const T& b) {
     if constexpr (kMode != Mode::kPlain && EndsScope<T>()) {
       const std::size_t depth = state_.lhs.scope.depth();
       const Labels outer = state_.labels;
@@ -260,7 +277,7 @@ class Comparer {
   }
 
   template <class T>
-  [[gnu::cold, gnu::noinline]] bool Differ(const T& a, const T& b) {
+  [[gnu::cold]] bool Differ(const T& a, const T& b) {
     return self().Fail([&] { return Cause{Cause::Kind::kValue, Show(a), Show(b)}; });
   }
 

@@ -2,9 +2,23 @@
 // correspond exactly when their scopes give the same entry.
 #pragma once
 
+#include <cinn_ir/detail/same_fields.h>
+
 #include "comparer.h"
 
 namespace cinn_ir::detail {
+
+/// Whether both are buffers whose other fields are the very same, and mention no name. Shapes are
+/// interned, so that is how two equal ones usually are.
+inline bool DifferOnlyInName(const Node& a, const Node& b) {
+  if (!a.Is<BufferNode>() || !b.Is<BufferNode>() || a.header()->Has(Header::kOpen)) return false;
+  const auto lhs = a.As<BufferNode>()->Fields();
+  const auto rhs = b.As<BufferNode>()->Fields();
+  static_assert(FieldName<BufferNode>(0) == "name");
+  return a.SameAs(b) || [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return (SameFields(std::get<I + 1>(lhs), std::get<I + 1>(rhs)) && ...);
+  }(std::make_index_sequence<kFieldCount<BufferNode> - 1>());
+}
 
 template <class Self, Mode kMode>
 inline bool Comparer<Self, kMode>::Use(const Header* a, const Header* b) {
@@ -56,10 +70,10 @@ template <class Self, Mode kMode>
 bool Comparer<Self, kMode>::OwnFields(const Header* a, const Header* b, Names rule) {
   if (kMode != Mode::kGeneral && a == b && !a->Has(Header::kOpen)) return true;
   state_.name_rule = rule;
-  if (a->kind == Kind::kVar) return Structs(a, a->Payload<VarNode>(), b->Payload<VarNode>());
+  if (a->kind == Kind::kVar) return OutOfLine(a->Payload<VarNode>(), b->Payload<VarNode>());
   if (a->kind == Kind::kBuffer)
-    return Structs(a, a->Payload<BufferNode>(), b->Payload<BufferNode>());
-  return Structs(a, a->Payload<TensorNode>(), b->Payload<TensorNode>());
+    return OutOfLine(a->Payload<BufferNode>(), b->Payload<BufferNode>());
+  return OutOfLine(a->Payload<TensorNode>(), b->Payload<TensorNode>());
 }
 
 template <class Self, Mode kMode>
@@ -76,6 +90,13 @@ inline bool Comparer<Self, kMode>::Named(const Def<H>& a, const Def<H>& b) {
   if constexpr (kMode == Mode::kRenamed && std::is_same_v<H, Var>) {
     if (a.type() == b.type() && state_.stems.Match(state_.options.names, a->name, b->name))
         [[likely]] {
+      Bind(a.header(), b.header());
+      return true;
+    }
+  } else if constexpr (kMode == Mode::kRenamed) {
+    if (DifferOnlyInName(a, b) &&
+        state_.stems.Match(state_.options.names, a.template As<BufferNode>()->name,
+                           b.template As<BufferNode>()->name)) {
       Bind(a.header(), b.header());
       return true;
     }

@@ -4,42 +4,45 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
-#include <map>
+#include <numeric>
+
+#include "binders.h"
+#include "roots.h"
+#include "stems.h"
 
 namespace cinn_ir::detail {
 
 Groups Deduplicate(std::size_t count, FunctionRef<const Node&(std::size_t)> at,
                    const CompareOptions& options, unsigned threads) {
-  constexpr std::size_t kRuns = 256;
-  const std::size_t grain = std::clamp<std::size_t>(count / kRuns, 1, 256);
-  std::vector<std::uint64_t> hashes(count);
-  ParallelFor(count, [&](std::size_t i) { hashes[i] = IrHash(at(i), options); }, grain, threads);
-
+  const Stems valid(options);
   std::vector<std::size_t> first(count);
-  boost::unordered_flat_map<std::uint64_t, std::size_t> first_with_hash(count);
-  for (std::size_t i = 0; i < count; ++i)
-    first[i] = first_with_hash.try_emplace(hashes[i], i).first->second;
-
-  // A hash never proves equality.
-  std::vector<char> confirmed(count);
-  ParallelFor(
-      count,
-      [&](std::size_t i) {
-        confirmed[i] = static_cast<char>(first[i] == i || IrEqual(at(first[i]), at(i), options));
-      },
-      grain, threads);
+  std::vector<std::size_t> open(count);
+  std::iota(open.begin(), open.end(), 0);
+  // Each round compares the programs still open with the first that has the same key. The first
+  // round's key is cached, so a program that has no look-alike is never walked at all.
+  for (bool cached = true; !open.empty(); cached = false) {
+    const std::size_t grain = std::clamp<std::size_t>(open.size() / 256, 1, 256);
+    std::vector<std::uint64_t> keys(open.size());
+    const auto find_key = [&](std::size_t i) {
+      const Node& program = at(open[i]);
+      keys[i] = cached && !IsPlain(options) ? Unwrapped(program).header()->blind_hash
+                                            : IrHash(program, options);
+    };
+    ParallelFor(open.size(), find_key, grain, threads);
+    boost::unordered_flat_map<std::uint64_t, std::size_t> first_with_key(open.size());
+    for (std::size_t i = 0; i < open.size(); ++i)
+      first[open[i]] = first_with_key.try_emplace(keys[i], open[i]).first->second;
+    const auto confirm = [&](std::size_t i) {
+      std::size_t& earlier = first[open[i]];
+      if (earlier != open[i] && !IrEqual(at(earlier), at(open[i]), options)) earlier = count;
+    };
+    ParallelFor(open.size(), confirm, grain, threads);
+    std::erase_if(open, [&](std::size_t program) { return first[program] != count; });
+  }
 
   Groups groups;
   groups.group_of.resize(count);
-  std::map<std::uint64_t, std::vector<std::size_t>> collisions;
   for (std::size_t i = 0; i < count; ++i) {
-    if (confirmed[i] == 0) {
-      std::vector<std::size_t>& others = collisions[hashes[i]];
-      const auto equal = std::find_if(others.begin(), others.end(), [&](std::size_t other) {
-        return IrEqual(at(other), at(i), options);
-      });
-      first[i] = equal != others.end() ? *equal : others.emplace_back(i);
-    }
     groups.group_of[i] = first[i] == i ? groups.first_of.size() : groups.group_of[first[i]];
     if (first[i] == i) groups.first_of.push_back(i);
   }

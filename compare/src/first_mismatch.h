@@ -4,19 +4,24 @@
 
 #include <cinn_ir/ir_equal.h>
 
+#include <boost/container/small_vector.hpp>
+
 #include "comparer.h"
 #include "roots.h"
 
 namespace cinn_ir::detail {
 
-/// The first mismatch. Its paths grow from the leaf up.
+/// The first mismatch. Its steps are added from the leaf up.
 struct Failure {
-  Cause cause;
-  Path lhs;
-  Path rhs;
-
-  void Unwind(const Step& lhs_step, const Step& rhs_step);
+  void Restart(Cause why) {
+    cause = std::move(why);
+    steps.clear();
+  }
+  void Unwind(const Step& lhs, const Step& rhs) { steps.emplace_back(lhs, rhs); }
   Mismatch Finish(const Root& a, const Root& b) &&;
+
+  Cause cause;
+  boost::container::small_vector<std::pair<Step, Step>, 32> steps;
 };
 
 template <class Self, Mode kMode>
@@ -24,7 +29,6 @@ class StoppingComparer : public Comparer<Self, kMode> {
  public:
   static constexpr bool kSplicesTails = true;
 
-  /// `failure` may be null.
   StoppingComparer(const CompareOptions& options, Failure* failure)
       : Comparer<Self, kMode>(options), failure_(failure) {}
 
@@ -33,18 +37,22 @@ class StoppingComparer : public Comparer<Self, kMode> {
     if (compare()) [[likely]] {
       return true;
     }
-    if (failure_ != nullptr) failure_->Unwind(Step(lhs), Step(rhs));
+    Unwind(lhs, rhs);
     return false;
   }
 
   template <class F>
   [[gnu::cold, gnu::noinline]] bool Fail(const F& make_cause) {
-    if (failure_ != nullptr) *failure_ = {make_cause(), {}, {}};
+    if (failure_ != nullptr) failure_->Restart(make_cause());
     return false;
   }
 
  protected:
-  Failure* failure_;
+  [[gnu::cold, gnu::noinline]] void Unwind(Step lhs, Step rhs) {
+    if (failure_ != nullptr) failure_->Unwind(lhs, rhs);
+  }
+
+  Failure* failure_;  // Null if only the answer is wanted.
 };
 
 template <Mode kMode>
@@ -53,9 +61,30 @@ class BuiltinComparer : public StoppingComparer<BuiltinComparer<kMode>, kMode> {
   using StoppingComparer<BuiltinComparer, kMode>::StoppingComparer;
 };
 
+/// Gives only the answer, which turns most calls into jumps.
+template <Mode kMode>
+class SilentComparer : public Comparer<SilentComparer<kMode>, kMode> {
+ public:
+  static constexpr bool kSplicesTails = true;
+  using Comparer<SilentComparer, kMode>::Comparer;
+
+  template <class F>
+  [[gnu::always_inline]] static bool At(const Step& /*lhs*/, const Step& /*rhs*/,
+                                        const F& compare) {
+    return compare();
+  }
+  template <class F>
+  static bool Fail(const F& /*make_cause*/) {
+    return false;
+  }
+};
+
 /// Each mode is compiled in a file of its own.
 template <Mode kMode>
 bool CompareIn(const Node& a, const Node& b, const CompareOptions& options, Failure* failure) {
+  if constexpr (kMode != Mode::kGeneral) {
+    if (failure == nullptr) return SilentComparer<kMode>(options).Child(a, b);
+  }
   return BuiltinComparer<kMode>(options, failure).Child(a, b);
 }
 extern template bool CompareIn<Mode::kPlain>(const Node&, const Node&, const CompareOptions&,

@@ -80,11 +80,11 @@ Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options
   if (diff.empty() && differ.reordered()) return diff;
   if (diff.empty()) {
     // All that differs was taken for the echo of something else.
-    Mismatch first = *FirstMismatch(a, b, options);
+    const Mismatch first = *FirstMismatch(a, b, options);
     diff.differences.push_back({Difference::Kind::kChanged,
-                                {SharedPath(first.lhs_path), first.lhs},
-                                {SharedPath(first.rhs_path), first.rhs},
-                                std::move(first.reason)});
+                                {SharedPath(first.lhs_path), first.lhs()},
+                                {SharedPath(first.rhs_path), first.rhs()},
+                                first.reason()});
   }
   diff.hint = Hint(a, b, options);
   return diff;

@@ -34,25 +34,18 @@ bool Equal(const Node& a, const Node& b, const CompareOptions& options) {
 
 }  // namespace
 
-void Failure::Unwind(const Step& lhs_step, const Step& rhs_step) {
-  if (!lhs_step.is_none()) lhs.push_back(lhs_step.ToPathStep());
-  if (!rhs_step.is_none()) rhs.push_back(rhs_step.ToPathStep());
-}
-
 Mismatch Failure::Finish(const Root& a, const Root& b) && {
-  std::reverse(lhs.begin(), lhs.end());
-  std::reverse(rhs.begin(), rhs.end());
-  const auto field = std::find_if(lhs.rbegin(), lhs.rend(), [](const PathStep& step) {
-    return step.kind == PathStep::Kind::kField;
-  });
-  Mismatch mismatch;
-  mismatch.lhs = Follow(a.node(), lhs).back().node;
-  mismatch.rhs = Follow(b.node(), rhs).back().node;
-  mismatch.reason =
-      Explain(cause, mismatch.lhs, mismatch.rhs, field == lhs.rend() ? "" : field->name);
-  mismatch.lhs_path = a.FromGiven(std::move(lhs));
-  mismatch.rhs_path = b.FromGiven(std::move(rhs));
-  return mismatch;
+  const auto path = [&](const Root& root, Step std::pair<Step, Step>::* side) {
+    Path whole;
+    whole.reserve(steps.size());
+    for (auto pair = steps.rbegin(); pair != steps.rend(); ++pair) {
+      const Step& step = (*pair).*side;
+      if (!step.is_none()) whole.emplace_back(step.kind, step.name, step.index);
+    }
+    return root.FromGiven(std::move(whole));
+  };
+  return {a.given(), path(a, &std::pair<Step, Step>::first), b.given(),
+          path(b, &std::pair<Step, Step>::second), std::move(cause)};
 }
 
 void TraceMismatch(FunctionRef<std::optional<Mismatch>()> find) {
@@ -63,10 +56,23 @@ void TraceMismatch(FunctionRef<std::optional<Mismatch>()> find) {
 
 }  // namespace detail
 
+Node Mismatch::lhs() const { return Follow(lhs_root_, lhs_path).back().node; }
+
+Node Mismatch::rhs() const { return Follow(rhs_root_, rhs_path).back().node; }
+
+std::string Mismatch::reason() const {
+  // A root that was wrapped has lost the steps into its wrapper.
+  const Path& longer = lhs_path.size() < rhs_path.size() ? rhs_path : lhs_path;
+  const auto field = std::find_if(longer.rbegin(), longer.rend(), [](const PathStep& step) {
+    return step.kind == PathStep::Kind::kField;
+  });
+  return Explain(cause_, lhs(), rhs(), field == longer.rend() ? "" : field->name);
+}
+
 std::string Mismatch::ToString() const {
-  return fmt::format("{}\n  left,  at {}: {}\n  right, at {}: {}", reason,
-                     detail::Abridged(lhs_path), PrintBrief(lhs), detail::Abridged(rhs_path),
-                     PrintBrief(rhs));
+  return fmt::format("{}\n  left,  at {}: {}\n  right, at {}: {}", reason(),
+                     detail::Abridged(lhs_path), PrintBrief(lhs()), detail::Abridged(rhs_path),
+                     PrintBrief(rhs()));
 }
 
 bool IrEqual(const Node& a, const Node& b, const CompareOptions& options) {

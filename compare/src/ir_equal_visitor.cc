@@ -23,7 +23,7 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
     VisitorRun run(visitor, explain ? &failure : nullptr);
     const ScopedValue running(visitor.run_, &run);
     if (run.Child(lhs.node(), rhs.node())) return std::nullopt;
-    return explain ? std::move(failure).Finish(lhs, rhs) : Mismatch();
+    return std::move(failure).Finish(lhs, rhs);
   }
 
   bool Visit(const Header* a, const Header* b) { return Ask({a, b, false}); }
@@ -51,8 +51,8 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
     if (IsEntity(a.kind()) || IsEntity(b.kind())) Remembering(a.header(), b.header());
     if (defining ? Define(a.header(), b.header()) : Child(a, b)) return true;
     // The rule did not say which children these are. If they are none, its own node is the place.
-    explained_ = failure_ != nullptr && UnwindTo(current_.a, a, failure_->lhs) &&
-                 UnwindTo(current_.b, b, failure_->rhs);
+    explained_ =
+        failure_ != nullptr && UnwindTo(current_.a, a, true) && UnwindTo(current_.b, b, false);
     return false;
   }
 
@@ -92,7 +92,7 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
     state_.rhs.scope.Grow();
   }
 
-  static bool UnwindTo(const Header* parent_header, const Node& child, Path& reversed) {
+  bool UnwindTo(const Header* parent_header, const Node& child, bool on_left) {
     const Node parent = Node::Share(parent_header);
     std::optional<std::size_t> found;
     std::size_t ordinal = 0;
@@ -101,9 +101,12 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
       ++ordinal;
     });
     if (!found) return false;
-    Path steps;
+    Path& steps = inferred_.emplace_back();
     AppendChildPath(parent, *found, steps);
-    reversed.insert(reversed.end(), steps.rbegin(), steps.rend());
+    for (auto at = steps.rbegin(); at != steps.rend(); ++at) {
+      const Step step = {at->kind, at->name, at->index};
+      failure_->Unwind(on_left ? step : Step(), on_left ? Step() : step);
+    }
     return true;
   }
 
@@ -111,6 +114,7 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
   Current current_;
   bool explained_ = false;
   std::vector<Node> kept_;
+  std::vector<Path> inferred_;  // Owns the names in the steps that UnwindTo adds.
 };
 
 }  // namespace detail

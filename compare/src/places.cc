@@ -59,7 +59,7 @@ std::size_t LineOfGap(const Program& program, Path path) {
   const SourceText& text = program.source->text();
   if (path.size() > 1 && path[path.size() - 2].name == "temp_buffers" && path.back().index == 0) {
     // The first temporary would stand where the body starts.
-    path.resize(path.size() - 2);
+    path.erase(path.end() - 2, path.end());
     path.insert(path.end(), {PathStep::Field("body"),
                              PathStep::Field("stmts"),
                              {PathStep::Kind::kMissingIndex, {}, 0}});

@@ -4,7 +4,8 @@
 
 namespace cinn_ir::detail {
 
-Root::Root(const Node& own, const Node& other, bool as_module) : node_(Downcast<Node>(own)) {
+Root::Root(const Node& own, const Node& other, bool as_module)
+    : given_(own), node_(Downcast<Node>(own)) {
   if (IsExpr(node_.kind()) && (other.Is<Evaluate>() || other.Is<Block>())) {
     node_ = Make(Evaluate{Downcast<Expr>(node_)});
     added_steps_ += 1;

@@ -26,12 +26,14 @@ class Root {
   /// `as_module` wraps a function even if `other` is no Module.
   Root(const Node& own, const Node& other, bool as_module = false);
 
+  const Node& given() const { return given_; }
   const Node& node() const { return node_; }
   /// A path from `node()` as a path from the root as it was given.
   Path FromGiven(Path path) const;
   std::size_t added_steps() const { return added_steps_; }
 
  private:
+  const Node& given_;
   Node node_;
   std::size_t added_steps_ = 0;
 };

@@ -29,7 +29,7 @@ struct Step {
 
   /// A default Step is for a side that stays where it is.
   bool is_none() const { return kind == PathStep::Kind::kField && name.empty(); }
-  PathStep ToPathStep() const { return {kind, std::string(name), index}; }
+  PathStep ToPathStep() const { return {kind, name, index}; }
 };
 
 }  // namespace cinn_ir::detail

@@ -5,9 +5,9 @@
 #include <cinn_ir/numbers.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 
 namespace cinn_ir::text {
 namespace {
@@ -58,10 +58,17 @@ Type TypeOfSuffix(const Number& number, std::string_view suffix) {
   return kUInt32;
 }
 
-template <class Real, class... Format>
-std::string Digits(Real value, Format... format) {
-  char buffer[40];
-  return {buffer, std::to_chars(buffer, buffer + sizeof(buffer), value, format...).ptr};
+/// The float with the fewest digits that rounds to `value` in a 16-bit `type`.
+float Shortest(Type type, double value) {
+  for (int precision = 1;; ++precision) {
+    char digits[kLongestFloat];
+    const char* end =
+        std::to_chars(digits, digits + sizeof(digits), value, std::chars_format::general, precision)
+            .ptr;
+    float shorter = 0;
+    std::from_chars(digits, end, shorter);
+    if (RoundToFloat(type, shorter) == value) return shorter;
+  }
 }
 
 }  // namespace
@@ -93,23 +100,27 @@ Expr ReadNumber(std::string_view spelling, bool negative, std::optional<Type> st
                               : "");
 }
 
+std::size_t WriteFloatDigits(Type type, double value, char* out) {
+  if (!std::isfinite(value))
+    return std::string_view(std::isnan(value) ? "nan"
+                            : value < 0       ? "-inf"
+                                              : "inf")
+        .copy(out, kLongestFloat);
+  char* const limit = out + kLongestFloat;
+  char* end = type == kFloat64 ? std::to_chars(out, limit, value).ptr
+                               : std::to_chars(out, limit,
+                                               type == kFloat32 ? static_cast<float>(value)
+                                                                : Shortest(type, value))
+                                     .ptr;
+  if (std::none_of(out, end, [](char c) { return c == '.' || c == 'e'; }))
+    end = std::copy_n(".0", 2, end);
+  if (type != kFloat64) *end++ = 'f';
+  return end - out;
+}
+
 std::string FloatDigits(Type type, double value) {
-  if (std::isnan(value)) return "nan";
-  if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
-  auto single = type.bits() < 64 ? static_cast<float>(value) : 0.0F;
-  for (int precision = 1; type.bits() == 16 && precision < std::numeric_limits<float>::max_digits10;
-       ++precision) {
-    const std::string digits = Digits(value, std::chars_format::general, precision);
-    float shorter = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), shorter);
-    if (RoundToFloat(type, shorter) != value) continue;
-    single = shorter;
-    break;
-  }
-  std::string digits = type.bits() == 64 ? Digits(value) : Digits(single);
-  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
-  if (type.bits() < 64) digits += 'f';
-  return digits;
+  char digits[kLongestFloat];
+  return {digits, WriteFloatDigits(type, value, digits)};
 }
 
 Attr ReadBareAttr(std::string_view text) {

@@ -8,7 +8,12 @@
 namespace cinn_ir::text {
 
 struct Operator {
-  std::string_view spelling;
+  constexpr Operator(std::string_view word, int level)
+      : size(word.copy(text, sizeof(text))), precedence(level) {}
+  constexpr std::string_view spelling() const { return {text, size}; }
+
+  char text[8] = {};
+  std::size_t size;
   int precedence;  ///< 0 for one that is written as a call.
 };
 

@@ -35,7 +35,9 @@ void Reader::ReadProperties(FunctionRef<std::string_view(std::string_view)> read
   while (At('@') && continues()) {
     const std::uint32_t begin = here();
     lexer_.Next();
-    const std::string_view name = ReadWord("a property").text;
+    Word& word = ReadWord("a property");
+    word.is_pinned = true;
+    const std::string_view name = word.text;
     const Span head = Since(begin);
     const std::string_view field = read(name);
     if (field.empty()) Fail(head, fmt::format("there is no property @{} here", Excerpt(name)));

@@ -244,7 +244,10 @@ List<Expr> Reader::ReadExprs(char open, char close, std::string_view field) {
 Expr Reader::Shared(Expr expr) {
   const detail::Header* node = expr.header();
   if (recent_.empty() || node->Has(detail::Header::kInterned) || node->heavy()) return expr;
-  Expr& earlier = recent_[node->hash & (recent_.size() - 1)];
+  Recent& recent = recent_[node->hash & (recent_.size() - 1)];
+  // A node is kept only once its hash has come twice, so text that repeats little pays little.
+  if (std::exchange(recent.hash, node->hash) != node->hash) return expr;
+  Expr& earlier = recent.expr;
   if (earlier.defined() && earlier.header()->hash == node->hash && earlier.kind() == node->kind &&
       detail::Dispatch(node, [&]<class T>(const T& fields) {
         return detail::SameFields(fields, earlier.header()->Payload<T>());

@@ -16,7 +16,7 @@ std::optional<Kind> BinaryCalled(std::string_view name) {
   if (name == "cinn_min") return Kind::kMin;
   if (name == "cinn_max") return Kind::kMax;
   for (std::size_t i = 0; i < std::size(kOperators); ++i) {
-    if (kOperators[i].spelling == name) return static_cast<Kind>(i);
+    if (kOperators[i].spelling() == name) return static_cast<Kind>(i);
   }
   return std::nullopt;
 }

@@ -53,6 +53,7 @@ Tensor Reader::ResolveTensor(Word& word, Span use) {
     return tensor;
   }
   Word& reduced = words_.Get(word.text.substr(0, word.text.size() - kInitSuffix.size()));
+  reduced.is_pinned = true;
   Word* const accumulator = implied_.accumulators.try_emplace(&reduced).first->second;
   const Buffer buffer =
       WithStack([&] {
@@ -86,6 +87,7 @@ void Reader::NoteAccumulator(Word& word, const Expr& value) {
     if (pending == implied_.accumulators.end()) continue;
     if (pending->second == nullptr && Accumulates(value, word.tensor.entity)) {
       pending->second = &word;
+      word.is_pinned = true;
       implied_.misread |= pending->first != &word;
     }
     return;

@@ -2,7 +2,7 @@
 #include <cinn_ir/stack.h>
 #include <fmt/core.h>
 
-#include <limits>
+#include <algorithm>
 
 #include "reader.h"
 
@@ -10,8 +10,16 @@ namespace cinn_ir::text {
 
 Stmt Reader::ReadStmt() {
   const std::uint32_t begin = statement_begin_ = here();
+  if (output_.notes == nullptr) words_.Sweep(token().word);
+  ForgetReadText();
   if (At('{') || (At(kName) && token().word->is_reserved && !token().quoted)) {
     Stmt compound = WithStack([&] { return ReadCompound(); });
+    // A Block that declares nothing will be spliced into its parent.
+    const auto* block = compound.As<Block>();
+    if (block != nullptr &&
+        std::none_of(block->stmts.begin(), block->stmts.end(),
+                     [](const Stmt& inner) { return IsDeclaration(inner.kind()); }))
+      return compound;
     if (compound.defined()) return Anchored(std::move(compound), begin);
   }
   Stmt stmt = ReadSimple();
@@ -99,12 +107,27 @@ void Reader::ExpectClosingBrace(std::uint32_t open) {
   Expect('}');
 }
 
+void Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_body) {
+  // A light statement is traded as a whole by the innermost list that is heavy or outermost.
+  const std::size_t first_pending = pending_.size();
+  std::uint64_t weight = is_function_body ? detail::kHeavy : 0;
+  while (!At('}') && !At(kEnd) && !(is_function_body && AtSection("cleanup"))) {
+    const std::size_t first_anchor = anchor_count();
+    weight += stmts.emplace_back(ReadStmt()).header()->weight;
+    if (stmts.back().Is<Block>()) Accept(',');
+    if (output_.exchange == nullptr) continue;
+    pending_.push_back({stmts.size() - 1, first_anchor, anchor_count()});
+    for (; weight >= detail::kHeavy && pending_.size() > first_pending; pending_.pop_back()) {
+      Trade(stmts[pending_.back().index], pending_.back().first_anchor,
+            pending_.back().last_anchor);
+    }
+  }
+  pending_.resize(first_pending);
+}
+
 void Reader::ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open) {
   if (output_.notes != nullptr) throw HeaderEnd{};
-  while (!At('}') && !At(kEnd)) {
-    stmts.push_back(ReadStmt());
-    if (stmts.back().Is<Block>()) Accept(',');
-  }
+  ReadStatements(stmts, false);
   ExpectClosingBrace(open);
 }
 

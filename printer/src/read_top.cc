@@ -59,8 +59,9 @@ void Reader::ReadNotes(Kind kind) {
 /// Runs `read`, and once more if it linked some `X__reduce_init` to the wrong buffer.
 void Reader::ReadImplied(bool declares, FunctionRef<void()> read) {
   const Token start = token();
+  if (At(kName)) start.word->is_pinned = true;
   const std::size_t depth = words_.depth();
-  const std::size_t anchors = output_.anchors != nullptr ? output_.anchors->size() : 0;
+  const std::size_t anchors = anchor_count();
   implied_ = {.declares = declares, .links_inits = true};
   read();
   if (implied_.misread) {
@@ -124,7 +125,9 @@ void Reader::ReadItem(Items& items) {
     items.other = Anchored(ReadLoneNode(), head.begin);
     if (!At(kEnd)) Unexpected("the end of the text");
   } else {
+    const std::size_t first_anchor = anchor_count();
     items.stmts.push_back(ReadStmt());
+    Trade(items.stmts.back(), first_anchor, anchor_count());
   }
   if (!items.stmts.empty() && !(items.functions.empty() && items.modules.empty())) {
     Fail(head, "a text holds either functions or bare statements, not both");
@@ -204,7 +207,7 @@ void Reader::ReadFunctionBody(FuncNode& func) {
     buffers = ReadBuffers();
     func.setup = read_section("setup");
     const std::size_t outside = words_.depth();
-    while (!At('}') && !At(kEnd) && !AtSection("cleanup")) stmts.push_back(ReadStmt());
+    ReadStatements(stmts, true);
     words_.PopTo(outside);
     func.cleanup = read_section("cleanup");
     ExpectClosingBrace(open);

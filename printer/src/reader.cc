@@ -3,10 +3,12 @@
 
 #include <cinn_ir/log_reader.h>
 #include <cinn_ir/parser.h>
+#include <cinn_ir/traverse.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 
 namespace cinn_ir {
 namespace text {
@@ -31,6 +33,25 @@ void Append(std::vector<T>& to, const std::vector<T>& from) {
   to.insert(to.end(), from.begin(), from.end());
 }
 
+/// Points the anchors of `from`, and of the statements in it, at their counterparts in `to`.
+void MoveAnchors(const Node& from, const Node& to, std::span<Anchor> anchors) {
+  for (Anchor& anchor : anchors) {
+    if (anchor.node == from.header()) anchor.node = to.header();
+  }
+  if (from.Is<Store>()) return;
+  boost::container::small_vector<const Node*, 8> children;
+  const auto holds_statements = [](const Node& child) {
+    return IsStmt(child.kind()) || child.Is<ScheduleBlock>();
+  };
+  ForEachChild(to, [&](const Node& child, Role /*role*/) {
+    if (holds_statements(child)) children.push_back(&child);
+  });
+  std::size_t next = 0;
+  ForEachChild(from, [&](const Node& child, Role /*role*/) {
+    if (holds_statements(child)) MoveAnchors(child, *children.at(next++), anchors);
+  });
+}
+
 Node Assemble(Items items) {
   if (items.other.defined()) return items.other;
   if (items.functions.size() + items.modules.size() > 1) {
@@ -45,12 +66,12 @@ Node Assemble(Items items) {
   return value != nullptr ? Node(value->value) : Node(block->stmts.front());
 }
 
-Items ReadLog(const SourceText& source, Sharing sharing, std::vector<Anchor>* anchors) {
+Items ReadLog(const SourceText& source, Sharing sharing, Reader::Output output) {
   const std::vector<LoggedDump> dumps = FindDumps(source.text());
   if (dumps.empty()) source.Fail({}, "this is a glog log with no IR dump in it");
   Items all;
   for (const LoggedDump& dump : dumps) {
-    Items items = Reader(source, dump.span, sharing, {anchors}).ReadItems(true);
+    Items items = Reader(source, dump.span, sharing, output).ReadItems(true);
     Append(all.functions, items.functions);
     Append(all.modules, items.modules);
     if (!items.stmts.empty()) all.stmts.push_back(Body(std::move(items.stmts)));
@@ -67,9 +88,17 @@ Items ReadLog(const SourceText& source, Sharing sharing, std::vector<Anchor>* an
 
 Reader::Reader(const SourceText& source, Span part, Sharing sharing, Output output)
     : source_(source), part_(part), output_(output), lexer_(source, part, words_) {
-  constexpr std::size_t kMostRecent = 1 << 14;
+  constexpr std::size_t kMostRecent = 1 << 12;
   if (sharing == Sharing::kCompact)
     recent_.resize(std::min(std::bit_floor(std::size_t{part.end - part.begin} / 64), kMostRecent));
+}
+
+void Reader::Trade(Stmt& stmt, std::size_t first, std::size_t last) const {
+  if (output_.exchange == nullptr || stmt.header()->heavy()) return;
+  Stmt equal = (*output_.exchange)(stmt);
+  if (equal.SameAs(stmt)) return;
+  MoveAnchors(stmt, equal, std::span(*output_.anchors).subspan(first, last - first));
+  stmt = std::move(equal);
 }
 
 Word& Reader::ReadWord(std::string_view what, std::string_view field) {
@@ -105,17 +134,17 @@ void Reader::Fail(Span span, std::string_view message) const {
 }
 
 Node ReadProgram(const SourceText& source, std::optional<Span> part, Sharing sharing,
-                 std::vector<Anchor>* anchors) {
+                 Reader::Output output) {
   const Span whole = {0, static_cast<std::uint32_t>(source.text().size())};
   try {
     return Assemble(
-        Reader(source, part.value_or(whole), sharing, {anchors}).ReadItems(part.has_value()));
+        Reader(source, part.value_or(whole), sharing, output).ReadItems(part.has_value()));
   } catch (const ParseError&) {
     // No glog prefix is valid IR, so a text that parses is never searched for one.
     if (part || !IsLog(source.text())) throw;
   }
-  if (anchors != nullptr) anchors->clear();
-  return Assemble(ReadLog(source, sharing, anchors));
+  if (output.anchors != nullptr) output.anchors->clear();
+  return Assemble(ReadLog(source, sharing, output));
 }
 
 }  // namespace text
@@ -133,7 +162,7 @@ H Expecting(const Node& node) {
 }  // namespace
 
 Node Parse(std::string_view text, std::string_view name) {
-  return text::ReadProgram(SourceText::Copy(name, text), std::nullopt, Sharing::kTree, nullptr);
+  return text::ReadProgram(SourceText::Copy(name, text), std::nullopt, Sharing::kTree, {});
 }
 
 Expr ParseExpr(std::string_view text) { return Expecting<Expr>(Parse(text)); }

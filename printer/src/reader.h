@@ -49,6 +49,7 @@ class Reader {
     std::vector<Anchor>* anchors = nullptr;
     /// If given, only the first construct is read, and not its body.
     std::vector<Note>* notes = nullptr;
+    const Source::Exchange* exchange = nullptr;
   };
 
   Reader(const SourceText& source, Span part, Sharing sharing, Output output);
@@ -85,6 +86,15 @@ class Reader {
     /// For each X with an `X__reduce_init`, the tensor that its reduction accumulates in.
     boost::unordered_flat_map<Word*, Word*> accumulators = {};
     bool misread = false;
+  };
+  struct PendingTrade {
+    std::size_t index;
+    std::size_t first_anchor;
+    std::size_t last_anchor;
+  };
+  struct Recent {
+    std::uint64_t hash = 0;
+    Expr expr;
   };
   /// Thrown when the notes are complete.
   struct HeaderEnd {};
@@ -152,6 +162,16 @@ class Reader {
   H Anchored(H node, std::uint32_t begin) const {
     if (output_.anchors != nullptr) output_.anchors->push_back({node.header(), Since(begin)});
     return node;
+  }
+
+  std::size_t anchor_count() const {
+    return output_.anchors != nullptr ? output_.anchors->size() : 0;
+  }
+  /// Offers a light statement to the exchange. Its anchors are those from `first` up to `last`.
+  void Trade(Stmt& stmt, std::size_t first, std::size_t last) const;
+  void ForgetReadText() {
+    constexpr std::uint32_t kStretch = 1 << 21;
+    if (here() > forgotten_ + kStretch) source_.Forget({std::exchange(forgotten_, here()), here()});
   }
 
   // read_expr.cc
@@ -231,6 +251,7 @@ class Reader {
   int Deeper(Span head) const;
   Stmt ReadSimple();
   Stmt ReadAssignmentOrValue();
+  void ReadStatements(std::vector<Stmt>& stmts, bool is_function_body);
   void ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open);
   void ExpectClosingBrace(std::uint32_t open);
   Body ReadBody();
@@ -282,11 +303,13 @@ class Reader {
   std::vector<Operand> operands_;
   std::vector<PendingOp> operators_;
   std::vector<Expr> list_items_;
-  std::vector<Expr> recent_;  // Expressions to share, by hash; empty for Sharing::kTree.
+  std::vector<PendingTrade> pending_;
+  std::uint32_t forgotten_ = part_.begin;
+  std::vector<Recent> recent_;  // Expressions to share, by hash; empty for Sharing::kTree.
 };
 
 /// Reads a whole text. If `part` is given, it is one message of a log.
 Node ReadProgram(const SourceText& source, std::optional<Span> part, Sharing sharing,
-                 std::vector<Anchor>* anchors);
+                 Reader::Output output);
 
 }  // namespace cinn_ir::text

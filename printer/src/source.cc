@@ -78,10 +78,11 @@ class NoteTree {
 }  // namespace
 
 struct Source::Data {
-  Data(const SourceText& source, std::optional<Span> part, Sharing sharing)
+  Data(const SourceText& source, std::optional<Span> part, Sharing sharing,
+       const Exchange* exchange = nullptr)
       : text(source),
         whole(part.value_or(Span{0, static_cast<std::uint32_t>(source.text().size())})) {
-    root = text::ReadProgram(text, part, sharing, &anchors);
+    root = text::ReadProgram(text, part, sharing, {&anchors, nullptr, exchange});
   }
 
   /// The first anchor of `node` inside `within`.
@@ -131,6 +132,9 @@ Source::Source(const SourceText& text, Sharing sharing)
 
 Source::Source(const SourceText& text, Span part, Sharing sharing)
     : data_(std::make_shared<Data>(text, part, sharing)) {}
+
+Source::Source(const SourceText& text, Sharing sharing, const Exchange& exchange)
+    : data_(std::make_shared<Data>(text, std::nullopt, sharing, &exchange)) {}
 
 const SourceText& Source::text() const { return data_->text; }
 

@@ -1,7 +1,9 @@
 #include <cinn_ir/escape.h>
 #include <cinn_ir/source_text.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -43,35 +45,51 @@ std::string MarkedLine::Underline() const {
 }
 
 struct SourceText::Data {
+  ~Data() {
+    if (is_mapped) munmap(const_cast<char*>(text.data()), text.size());
+  }
+
+  void Forget(std::size_t begin, std::size_t end) const {
+    if (!is_mapped) return;
+    begin -= begin % static_cast<std::size_t>(getpagesize());
+    madvise(const_cast<char*>(text.data()) + begin, end - begin, MADV_DONTNEED);
+  }
+
   /// Where each line starts. Most texts are never asked.
   const std::vector<std::uint32_t>& LineStarts() const {
     std::call_once(once, [&] {
+      constexpr std::size_t kStretch = 1 << 21;
       line_starts.push_back(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-      std::size_t feed = text.find('\n');
-      std::size_t carriage = text.find('\r');
-      for (std::size_t end = 0; (end = std::min(feed, carriage)) != std::string::npos;) {
-        const std::size_t next = end + (end == carriage && feed == end + 1 ? 2 : 1);
-        line_starts.push_back(next);
-        if (feed < next) feed = text.find('\n', next);
-        if (carriage < next) carriage = text.find('\r', next);
+      for (std::size_t begin = 0; begin < text.size(); begin += kStretch) {
+        const std::string_view seen = text.substr(0, begin + kStretch);
+        std::size_t feed = seen.find('\n', begin);
+        std::size_t carriage = seen.find('\r', begin);
+        for (std::size_t end = 0; (end = std::min(feed, carriage)) != std::string_view::npos;) {
+          if (end == feed || !text.substr(end + 1).starts_with('\n'))
+            line_starts.push_back(end + 1);
+          (end == feed ? feed : carriage) = seen.find(text[end], end + 1);
+        }
+        Forget(begin, seen.size());
       }
     });
     return line_starts;
   }
 
   std::string name;
-  std::string text;
+  std::string owned;
+  std::string_view text;
+  bool is_mapped = false;
   mutable std::once_flag once;
   mutable std::vector<std::uint32_t> line_starts;
 };
 
-SourceText::SourceText(std::string name, std::string text) {
+SourceText::SourceText(std::string name, std::string text) : data_(std::make_shared<Data>()) {
   RequireWithinLimit(name, text.size());
-  auto data = std::make_shared<Data>();
-  data->name = std::move(name);
-  data->text = std::move(text);
-  data_ = std::move(data);
+  data_->name = std::move(name);
+  data_->text = data_->owned = std::move(text);
 }
+
+void SourceText::Forget(Span span) const { data_->Forget(span.begin, span.end); }
 
 SourceText SourceText::Copy(std::string_view name, std::string_view text) {
   RequireWithinLimit(std::string(name), text.size());
@@ -91,6 +109,16 @@ SourceText SourceText::Read(const std::string& path) {
   };
   if (file == nullptr || fstat(fileno(file), &status) != 0) fail();
   RequireWithinLimit(name, status.st_size);
+  constexpr off_t kLargestCopied = 16 << 20;
+  if (!is_stdin && status.st_size > kLargestCopied) {
+    SourceText mapped(name, {});
+    const void* memory = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    if (memory == MAP_FAILED) fail();
+    mapped.data_->text = {static_cast<const char*>(memory),
+                          static_cast<std::size_t>(status.st_size)};
+    mapped.data_->is_mapped = true;
+    return mapped;
+  }
   std::string text;
   text.reserve(status.st_size);
   std::vector<char> chunk(std::size_t{1} << 16);

@@ -73,6 +73,19 @@ bool IsKeyword(std::string_view text) {
          EnumFromName<IntrinsicKind>(text) || text.starts_with("pod_value_to_");
 }
 
+/// A quick test that spares most names in a dump the tables: `i`, `i0`, `var_12`.
+bool MayBeReserved(std::string_view text) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  if (text.size() < 2 || is_digit(text[1])) return false;
+  const std::size_t last = text.rfind('_');
+  return last == std::string_view::npos || last + 1 == text.size() || !is_digit(text[last + 1]) ||
+         text.starts_with("pod_value_to_");
+}
+
+std::uint64_t HashOf(const Name& name) {
+  return name.empty() ? detail::HashOfName({}) : name.hash();
+}
+
 /// Letters of any script, but no space, quote or operator that only looks like the ASCII one.
 bool IsLetter(char32_t c) {
   constexpr std::pair<char32_t, char32_t> kOthers[] = {
@@ -105,15 +118,45 @@ std::size_t IdentifierLength(std::string_view text) {
   return text.size() - rest.size();
 }
 
-Word& Words::Add(std::string_view text) {
-  Word& word = words_.emplace_back();
-  word.name = text;
+Words::~Words() {
+  for (Word* word : table_) Delete(word);
+}
+
+Word& Words::Find(const Name& name) {
+  const auto found = table_.find(ByText{name.view(), HashOf(name)});
+  return found != table_.end() ? **found : Add(name);
+}
+
+Word& Words::Add(Name name) {
+  Word& word = *new (detail::PoolAllocate(sizeof(Word))) Word;
+  word.name = std::move(name);
   word.text = word.name.view();
-  word.is_identifier = !text.empty() && IdentifierLength(text) == text.size();
-  word.type = Type::Builtin(text);
-  word.is_reserved = word.type.has_value() || IsKeyword(text);
-  by_text_.emplace(word.text, &word);
+  word.hash = HashOf(word.name);
+  word.is_identifier = !word.text.empty() && IdentifierLength(word.text) == word.text.size();
+  if (MayBeReserved(word.text)) {
+    word.type = Type::Builtin(word.text);
+    word.is_reserved = word.type.has_value() || IsKeyword(word.text);
+  }
+  table_.insert(&word);
+  if (young_.size() < kMostYoung) young_.push_back(&word);
   return word;
+}
+
+void Words::Delete(Word* word) {
+  word->~Word();
+  detail::PoolFree(word, sizeof(Word));
+}
+
+void Words::SweepNow(const Word* keep) {
+  for (Word* word : young_) {
+    const bool has_meaning = word->var.entity.defined() || word->tensor.entity.defined() ||
+                             word->buffer.entity.defined();
+    if (has_meaning || word->is_pinned || word->is_reserved || word == keep) continue;
+    table_.erase(word);
+    Delete(word);
+  }
+  young_.clear();
+  recent_ = {};
 }
 
 void Words::Set(Word::Meaning& meaning, Word::Meaning value) {

@@ -2,11 +2,12 @@
 // it knows when a bare name would be read as something else.
 #pragma once
 
+#include <cinn_ir/detail/mix.h>
 #include <cinn_ir/func.h>
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <array>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ struct Word {
 
   Name name;
   std::string_view text;
+  std::uint64_t hash = 0;
+  bool is_pinned = false;      ///< Something holds it across statements.
   bool is_identifier = false;  ///< It can be written without backquotes.
   bool is_reserved = false;    ///< In some places it is a keyword or a type.
   std::optional<Type> type;    ///< The built-in type of this name.
@@ -41,14 +44,26 @@ enum class Indexable : bool { kNo, kYes };
 
 class Words {
  public:
+  Words() = default;
+  ~Words();
+  Words(const Words&) = delete;
+  Words& operator=(const Words&) = delete;
+
   Word& Get(std::string_view text) {
-    const auto found = by_text_.find(text);
-    return found != by_text_.end() ? *found->second : Add(text);
+    const auto found = table_.find(ByText{text, detail::HashOfName(text)});
+    return found != table_.end() ? **found : Add(text);
   }
   Word& Get(const Name& name) {
-    Word*& word = by_name_[name.header()];
-    if (word == nullptr) word = &Get(name.view());
-    return *word;
+    if (name.empty()) return Find(name);
+    Word*& recent = recent_[name.header()->slot() % kRecent];
+    if (recent == nullptr || recent->name != name) recent = &Find(name);
+    return *recent;
+  }
+
+  /// Dumps number their names, so most words are used for a few lines only. Now and then this
+  /// drops the new words that are not pinned and mean nothing.
+  void Sweep(const Word* keep) {
+    if (young_.size() >= kMostYoung) SweepNow(keep);
   }
 
   /// Brings `entity`, whose name is `word`, into scope. A buffer brings its own view.
@@ -69,20 +84,36 @@ class Words {
   }
 
  private:
-  struct TextHash {
-    std::size_t operator()(std::string_view text) const {
-      std::size_t hash = text.size();
-      for (const char c : text) hash = hash * 131 + static_cast<unsigned char>(c);
-      return hash;
+  static constexpr std::size_t kRecent = 128;
+  static constexpr std::size_t kMostYoung = 2048;
+
+  struct ByText {
+    std::string_view text;
+    std::uint64_t hash;
+  };
+  struct Hash {
+    using is_transparent = void;
+    using is_avalanching = void;
+    std::size_t operator()(const Word* word) const { return word->hash; }
+    std::size_t operator()(const ByText& key) const { return key.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Word* a, const Word* b) const { return a == b; }
+    bool operator()(const ByText& key, const Word* word) const {
+      return key.hash == word->hash && key.text == word->text;
     }
   };
 
-  Word& Add(std::string_view text);
+  Word& Find(const Name& name);
+  Word& Add(Name name);
+  static void Delete(Word* word);
+  void SweepNow(const Word* keep);
   void Set(Word::Meaning& meaning, Word::Meaning value);
 
-  std::deque<Word> words_;
-  boost::unordered_flat_map<std::string_view, Word*, TextHash> by_text_;
-  boost::unordered_flat_map<const detail::Header*, Word*> by_name_;
+  boost::unordered_flat_set<Word*, Hash, Equal> table_;
+  std::array<Word*, kRecent> recent_ = {};
+  std::vector<Word*> young_;
   std::vector<std::pair<Word::Meaning*, Word::Meaning>> trail_;
   std::vector<Word::Meaning*> for_function_;
   std::uint64_t order_ = 1;

@@ -12,30 +12,39 @@
 
 namespace cinn_ir::text {
 
-void Writer::Value(const Expr& expr, int least_precedence) {
-  const auto write = [&] {
-    if (const BinaryOp* binary = AsBinary(expr))
-      return Infix(expr.kind(), *binary, least_precedence);
-    Any(expr);
-  };
-  if (expr.Is<VarNode>()) {
-    UseVar(expr);
-  } else if (!IsLeaf(expr.kind()) && (brief() || !detail::StackHasRoom())) {
-    Nested(write);
-  } else {
-    write();
-  }
+void Writer::OtherValue(const Expr& expr, int least_precedence) {
+  if (const auto* integer = expr.As<IntImm>(); integer != nullptr && integer->type == kInt32)
+    return PutInteger(integer->value);
+  if (brief() || (expr.header()->heavy() && !detail::StackHasRoom()))
+    return NestedValue(expr, least_precedence);
+  if (IsBinary(expr.kind())) return Infix(expr.kind(), *AsBinary(expr), least_precedence);
+  if (const auto* load = expr.As<Load>()) return Write(*load);
+  Any(expr);
+}
+
+void Writer::NestedValue(const Expr& expr, int least_precedence) {
+  if (IsLeaf(expr.kind())) return Any(expr);
+  Nested([&] {
+    IsBinary(expr.kind()) ? Infix(expr.kind(), *AsBinary(expr), least_precedence) : Any(expr);
+  });
 }
 
 void Writer::Infix(Kind kind, const BinaryOp& node, int least_precedence) {
   const Operator& op = OperatorOf(kind);
-  if (op.precedence == 0) return Form(op.spelling, {&node.a, &node.b});
+  if (op.precedence == 0) {
+    PutPadded<sizeof(op.text)>(op.spelling());
+    Put('(');
+    Value(node.a);
+    Put(", ");
+    Value(node.b);
+    return Put(')');
+  }
   const bool parentheses = op.precedence < least_precedence;
   // C reads `a < b == c` one way, but people do not.
   const int above_comparisons = OperatorOf(Kind::kAdd).precedence;
   if (parentheses) Put('(');
   Value(node.a, IsComparison(kind) ? above_comparisons : op.precedence);
-  Put(op.spelling);
+  PutPadded<sizeof(op.text)>(op.spelling());
   Value(node.b, IsComparison(kind) ? above_comparisons : op.precedence + 1);
   if (parentheses) Put(')');
 }
@@ -115,7 +124,7 @@ void Writer::Write(const UIntImm& node) {
 void Writer::Write(const FloatImm& node) {
   if (node.type != kFloat32 && (node.type != kFloat64 || !std::isfinite(node.value)))
     Put('(' + node.type.ToString() + ')');
-  Put(FloatDigits(node.type, node.value));
+  size_ += WriteFloatDigits(node.type, node.value, Room(kLongestFloat));
 }
 
 void Writer::Write(const StringImm& node) { Put(Quote(node.value)); }

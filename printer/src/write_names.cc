@@ -30,13 +30,7 @@ bool IsUndeclared(const Buffer& buffer) { return buffer.SameAs(UndeclaredBuffer(
 
 }  // namespace
 
-void Writer::PutWord(const Word& word, Place place) {
-  if (word.is_identifier && (!word.is_reserved || place == Place::kAfterKeyword || brief())) {
-    Put(word.text);
-  } else {
-    Put(Quote(word.text, '`'));
-  }
-}
+void Writer::PutQuoted(const Word& word) { Put(Quote(word.text, '`')); }
 
 void Writer::PutType(Type type) {
   if (!type.is_named()) return Put(type.ToString());
@@ -60,20 +54,17 @@ void Writer::Inline(const Node& entity) {
   Put(')');
 }
 
-void Writer::UseVar(const Node& var) {
+void Writer::UseOtherVar(Word& word, const Node& var) {
   const VarNode& fields = *var.As<VarNode>();
-  Word& word = words_.Get(fields.name);
   const auto reads_as_free = [&] {
     return fields.type == kUnknownType && !word.var.entity.defined() &&
            !word.tensor.entity.defined() && !words_.BufferWord(word).buffer.entity.defined();
   };
-  if (word.var.entity.SameAs(var) || brief() || reads_as_free())
-    return PutWord(word, Place::kAnywhere);
+  if (brief() || reads_as_free()) return PutWord(word, Place::kAnywhere);
   Inline(var);
 }
 
-void Writer::UseTensor(const Tensor& tensor) {
-  Word& word = words_.Get(tensor->name);
+void Writer::UseOtherTensor(Word& word, const Tensor& tensor) {
   const auto reads_as_free = [&] {
     if (in_dump_ || word.tensor.entity.defined() || word.text.ends_with(kInitSuffix)) return false;
     return tensor.is_own_view() && IsUndeclared(tensor->buffer);

@@ -26,6 +26,9 @@ constexpr std::size_t kBriefLength = 120;
 std::string Writer::Run(const Node& root) && {
   constexpr std::size_t kLeastBytesPerNode = 3;
   if (!brief() && root.header()->weight > kMaxTextSize / kLeastBytesPerNode) ThrowTooLarge();
+  constexpr std::size_t kUsualBytesPerNode = 12;
+  constexpr std::size_t kMostAtFirst = 1 << 26;
+  if (!brief()) Grow(std::min(root.header()->weight * kUsualBytesPerNode, kMostAtFirst));
   if (style_ == Style::kExterns) Externs(root);
   const auto* block = root.As<Block>();
   const auto* module = root.As<ModuleNode>();
@@ -46,18 +49,22 @@ std::string Writer::Run(const Node& root) && {
     if (!IsExpr(root.kind()) && !root.Is<FuncNode>() && module == nullptr) Put("node ");
     Any(root);
   }
+  if (size_ > kMaxTextSize) ThrowTooLarge();
   out_.resize(size_);
   return std::move(out_);
 }
 
 void Writer::Grow(std::size_t more) {
-  if (size_ + more > kMaxTextSize) ThrowTooLarge();
-  out_.resize(std::min(std::max(2 * size_, size_ + more + 1024), kMaxTextSize));
+  // Some callers ask for a little more than they write.
+  constexpr std::size_t kSlack = 1024;
+  if (size_ + more > kMaxTextSize + kSlack) ThrowTooLarge();
+  out_.resize(std::min(std::max(2 * size_, size_ + more + kSlack), kMaxTextSize + kSlack));
 }
 
 void Writer::PutInteger(std::int64_t value) {
-  char digits[24];
-  Put({digits, std::to_chars(digits, digits + sizeof(digits), value).ptr});
+  constexpr std::size_t kLongest = 20;
+  char* const out = Room(kLongest);
+  size_ += std::to_chars(out, out + kLongest, value).ptr - out;
 }
 
 void Writer::NewLine() {
@@ -65,7 +72,7 @@ void Writer::NewLine() {
   constexpr int kMostLevels = 64;
   static const auto* const kLine =
       new std::string('\n' + std::string(std::size_t{2} * kMostLevels, ' '));
-  Put(std::string_view(*kLine).substr(0, 1 + 2 * std::min(indent_, kMostLevels)));
+  PutPadded<32>(std::string_view(*kLine).substr(0, 1 + 2 * std::min(indent_, kMostLevels)));
 }
 
 void Writer::Nested(FunctionRef<void()> write) {

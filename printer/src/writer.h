@@ -29,14 +29,25 @@ class Writer {
   /// Where a name stands decides which words would be misread there.
   enum class Place : std::uint8_t { kAnywhere, kAfterKeyword };
 
-  void Put(std::string_view text) {
-    if (out_.size() - size_ < text.size()) [[unlikely]] {
-      Grow(text.size());
+  /// Makes room for `bytes`, and returns where they go.
+  [[gnu::always_inline]] char* Room(std::size_t bytes) {
+    if (out_.size() - size_ < bytes) [[unlikely]] {
+      Grow(bytes);
     }
-    std::memcpy(out_.data() + size_, text.data(), text.size());
+    return out_.data() + size_;
+  }
+  [[gnu::always_inline]] void Put(std::string_view text) {
+    std::memcpy(Room(text.size()), text.data(), text.size());
     size_ += text.size();
   }
-  void Put(char c) { Put(std::string_view(&c, 1)); }
+  [[gnu::always_inline]] void Put(char c) { Put(std::string_view(&c, 1)); }
+  /// For text with `kPadded` readable bytes: a copy of fixed size needs no call and no branch.
+  template <std::size_t kPadded>
+  void PutPadded(std::string_view text) {
+    if (text.size() > kPadded) return Put(text);
+    std::memcpy(Room(kPadded), text.data(), kPadded);
+    size_ += text.size();
+  }
   void Grow(std::size_t more);
   void PutInteger(std::int64_t value);
   void NewLine();
@@ -55,11 +66,27 @@ class Writer {
   void Nested(FunctionRef<void()> write);
 
   // write_names.cc
-  void PutWord(const Word& word, Place place);
+  void PutWord(const Word& word, Place place) {
+    // The text is that of a std::string, which has room for 15 characters and a null.
+    if (word.is_identifier && (!word.is_reserved || place == Place::kAfterKeyword || brief()))
+      return PutPadded<16>(word.text);
+    PutQuoted(word);
+  }
+  void PutQuoted(const Word& word);
   void PutName(const Name& name, Place place) { PutWord(words_.Get(name), place); }
   void PutType(Type type);
-  void UseVar(const Node& var);
-  void UseTensor(const Tensor& tensor);
+  void UseVar(const Node& var) {
+    Word& word = words_.Get(var.header()->Payload<VarNode>().name);
+    word.var.entity.SameAs(var) ? PutWord(word, Place::kAnywhere) : UseOtherVar(word, var);
+  }
+  void UseTensor(const Tensor& tensor) {
+    Word& word = words_.Get(tensor->name);
+    const bool is_usual =
+        word.tensor.entity.SameAs(tensor) && !word.indexes_var() && !word.is_reserved;
+    is_usual ? PutWord(word, Place::kAnywhere) : UseOtherTensor(word, tensor);
+  }
+  void UseOtherVar(Word& word, const Node& var);
+  void UseOtherTensor(Word& word, const Tensor& tensor);
   void UseBuffer(const Buffer& buffer, std::string_view prefix = "_");
   void Inline(const Node& entity);
   void Entity(const Node& entity);
@@ -71,7 +98,11 @@ class Writer {
   void Externs(const Node& root);
 
   // write_expr.cc
-  void Value(const Expr& expr, int least_precedence = 0);
+  [[gnu::always_inline]] void Value(const Expr& expr, int least_precedence = 0) {
+    expr.kind() == Kind::kVar ? UseVar(expr) : OtherValue(expr, least_precedence);
+  }
+  void OtherValue(const Expr& expr, int least_precedence);
+  void NestedValue(const Expr& expr, int least_precedence);
   void Bound(const Expr& expr);
   void Values(char open, const List<Expr>& exprs, char close);
   void Form(std::string_view name, std::initializer_list<const Expr*> arguments,

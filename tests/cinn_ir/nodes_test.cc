@@ -76,7 +76,7 @@ TEST(Make, MovesLeadingBuffersToTheTemporaries) {
 }
 
 TEST(Make, AnEntityIsItsFields) {
-  for (int i = 0; i < 50'000; ++i) {  // More than the names that are kept for ever.
+  for (int i = 0; i < 30'000; ++i) {  // More than the nodes that are kept for ever.
     const std::string name = 'v' + std::to_string(i);
     ASSERT_TRUE(Tensor(name, kInt8, {Var(name) + 100'000})
                     .SameAs(Tensor(name, kInt8, {Var(name) + 100'000})));

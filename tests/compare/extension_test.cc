@@ -29,7 +29,7 @@ TEST(Subclass, ALooserRuleIsNotBypassedByHashes) {
   const Mismatch mismatch =
       CloseFloats().FirstMismatch(Parse("A[0] = x * 1.0f"), Parse("A[0] = x * 2.0f")).value();
   EXPECT_EQ(ToString(mismatch.lhs_path), "value.b");
-  EXPECT_EQ(mismatch.reason, "the rule for FloatImm rejects 1.0f vs 2.0f");
+  EXPECT_EQ(mismatch.reason(), "the rule for FloatImm rejects 1.0f vs 2.0f");
 }
 
 TEST(Subclass, AStricterRuleIsNotBypassedByPointers) {

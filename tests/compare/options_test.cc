@@ -97,7 +97,7 @@ TEST(Alpha, RenamesFunctionsButNotOutsideCallees) {
 TEST(Alpha, SaysWhichNamePairsWithWhich) {
   EXPECT_EQ(
       MismatchOf("for (i, 0, 2) for (j, 0, 2) f(i)", "for (a, 0, 2) for (b, 0, 2) f(b)", kAlpha)
-          .reason,
+          .reason(),
       "i and b do not correspond: i on the left pairs with a, and b on the right pairs with j");
 }
 
@@ -121,7 +121,7 @@ TEST(Ignoring, SkipsOnlyWhatItSays) {
   EXPECT_TRUE(Same("Constant(int8[2], [1, 2])", "Constant(int8[2], [1, 3])", ignore));
   EXPECT_FALSE(Same("Constant(int8[2], [1, 2])", "Constant(int8[1, 2], [1, 2])", ignore));
   EXPECT_FALSE(Same("Constant(int8[2], [1, 2])", "Constant(uint8[2], [1, 2])", ignore));
-  EXPECT_THAT(MismatchOf("Constant(int8[2], [1, 2])", "Constant(int8[2], [1, 3])").reason,
+  EXPECT_THAT(MismatchOf("Constant(int8[2], [1, 2])", "Constant(int8[2], [1, 3])").reason(),
               HasSubstr("first at element 1"));
 }
 
@@ -257,7 +257,7 @@ TEST(EqualFaults, FreeVariables) {
 }
 
 TEST(EqualFaults, HiddenType) {
-  EXPECT_EQ(FaultMismatch("equal.hidden-type").reason,
+  EXPECT_EQ(FaultMismatch("equal.hidden-type").reason(),
             "the type of buffer T differs: float16 vs float32");
   EXPECT_NE(Print(Fault("equal.hidden-type", "left")), Print(Fault("equal.hidden-type", "right")));
 }
@@ -274,12 +274,12 @@ TEST(EqualFaults, LiteralWidth) {
   const auto func = Downcast<LoweredFunc>(Fault("equal.literal-width", "program"));
   EXPECT_FALSE(
       Same(func->body->stmts[0].As<Store>()->value, func->body->stmts[1].As<Store>()->value));
-  EXPECT_EQ(MismatchOf("1", "1ll").reason,
+  EXPECT_EQ(MismatchOf("1", "1ll").reason(),
             "the literals have different types, int32 vs int64: 1 vs 1ll");
 }
 
 TEST(EqualFaults, LoopKind) {
-  EXPECT_EQ(FaultMismatch("equal.loop-kind").reason,
+  EXPECT_EQ(FaultMismatch("equal.loop-kind").reason(),
             "the kind of loop i differs: serial vs unroll");
 }
 

@@ -41,7 +41,7 @@ TEST(Threads, TradeRandomPrograms) {
 
 TEST(Threads, RaceToCreateAndFreeTheSameNames) {
   // Use up the names that are never freed.
-  for (int i = 0; i < 40'000; ++i) ASSERT_FALSE(Name("filler" + std::to_string(i)).empty());
+  for (int i = 0; i < 140'000; ++i) ASSERT_FALSE(Name("filler" + std::to_string(i)).empty());
   const auto loop = [](std::size_t number) {
     const Var i("short_lived_" + std::to_string(number % 3));
     return Loop(i, 0, 4, Assign(Tensor("T" + std::to_string(number % 2), kInt32, {100'000})(i), i));

@@ -10,8 +10,18 @@
 
 namespace cinn_ir {
 
+namespace detail {
+void RequireWellTyped(const Node& node);
+}
+
 /// MakeBinary, with the operands' types checked.
-Expr Binary(Kind kind, Expr&& a, Expr&& b);
+inline Expr Binary(Kind kind, Expr&& a, Expr&& b) {
+  const bool plain = a.defined() && b.defined() && a.type() == b.type() && a.type().is_number() &&
+                     kind < Kind::kAnd;
+  Expr node = detail::MakeBinary(kind, std::move(a), std::move(b));
+  if (!plain) detail::RequireWellTyped(node);
+  return node;
+}
 
 #define CINN_IR_BUILDS(function, kind) \
   inline Expr function(Expr a, Expr b) { return Binary(Kind::kind, std::move(a), std::move(b)); }

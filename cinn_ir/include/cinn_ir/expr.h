@@ -68,8 +68,14 @@ struct BinaryOp {
 CINN_IR_BINARY_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
 
+namespace detail {
+Expr MakeBinary(Kind kind, Expr&& a, Expr&& b);
+}
+
 /// Make, for an operator chosen at run time.
-Expr MakeBinary(Kind kind, Expr a, Expr b);
+inline Expr MakeBinary(Kind kind, Expr a, Expr b) {
+  return detail::MakeBinary(kind, std::move(a), std::move(b));
+}
 
 /// The operands if `node` is any binary operator, else null.
 inline const BinaryOp* AsBinary(const Node& node) {

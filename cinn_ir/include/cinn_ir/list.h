@@ -3,6 +3,7 @@
 #include <cinn_ir/detail/pool.h>
 
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
 #include <iterator>
 #include <new>
@@ -38,8 +39,16 @@ class List {
   }
 
   List(const List& other) : List(other.begin(), other.size()) {}
-  // Inline items are handles or integers, which can be moved as bytes.
-  List(List&& other) noexcept : size_(std::exchange(other.size_, 0)), storage_(other.storage_) {}
+  List(List&& other) noexcept : size_(std::exchange(other.size_, 0)) {
+    // Inline items are handles or integers, which can be moved as bytes. They were just written a
+    // word at a time, and a wider read would stall, so the compiler must not merge these.
+    for (std::size_t at = 0; at < sizeof(Storage); at += sizeof(void*)) {
+      void* word = nullptr;
+      std::memcpy(&word, reinterpret_cast<const char*>(&other.storage_) + at, sizeof(word));
+      asm("" : "+r"(word));
+      std::memcpy(reinterpret_cast<char*>(&storage_) + at, &word, sizeof(word));
+    }
+  }
   List& operator=(List other) noexcept {
     std::swap(size_, other.size_);
     std::swap(storage_, other.storage_);

@@ -20,6 +20,21 @@ struct Adopt {
 
 [[noreturn]] void ThrowWrongKind(const Node& node, std::string_view expected);
 
+/// Make. It moves from `fields`.
+template <NodeStruct T>
+Adopt MakeNode(T& fields);
+
+inline constexpr std::int64_t kLeastSmallInt = -128;
+inline constexpr std::int64_t kSmallInts = 4096 + 256;
+extern constinit std::atomic<const Header*> small_ints[2][kSmallInts];
+
+/// Where the one node of a small int32 or int64 is kept, once it exists; null for other integers.
+inline std::atomic<const Header*>* SmallIntEntry(Type type, std::int64_t value) {
+  const bool small = value >= kLeastSmallInt && value < kLeastSmallInt + kSmallInts;
+  if (!small || (type != kInt32 && type != kInt64)) return nullptr;
+  return &small_ints[type == kInt64 ? 1 : 0][value - kLeastSmallInt];
+}
+
 }  // namespace detail
 
 /// A handle to any node. A default-constructed one is empty, and only `defined` may be asked of it.
@@ -89,11 +104,18 @@ class Expr : public Node {
   Type type() const { return header()->type; }
 
   /// A literal of any integer type. Throws if the value does not fit.
-  static Expr Int(Type type, std::int64_t value);
+  static Expr Int(Type type, std::int64_t value) {
+    const auto* entry = detail::SmallIntEntry(type, value);
+    const detail::Header* node =
+        entry != nullptr ? entry->load(std::memory_order_acquire) : nullptr;
+    return node != nullptr ? Expr(Share(node).Detach()) : OtherInt(type, value);
+  }
   static Expr UInt(Type type, std::uint64_t value);
   static Expr Float(Type type, double value);
 
  private:
+  static Expr OtherInt(Type type, std::int64_t value);
+
   template <class T>
   static Expr Literal(T value) {
     constexpr Type kSigned[] = {kInt8, kInt16, kInt32, kInt64};
@@ -145,6 +167,8 @@ H Downcast(Node node) {
 /// Builds a node from its fields, in canonical form. It throws BuildError if they make no node at
 /// all, but accepts ill-typed ones; the functions in builder.h check types too.
 template <NodeStruct T>
-Ref<T> Make(T fields);
+Ref<T> Make(T fields) {
+  return Ref<T>(detail::MakeNode(fields));
+}
 
 }  // namespace cinn_ir

@@ -12,11 +12,14 @@ namespace cinn_ir {
 struct PathStep {
   enum class Kind : std::uint8_t { kField, kIndex, kKey, kMissingIndex, kMissingKey };
 
-  Kind kind = Kind::kField;
-  std::string name;       ///< The field or the key.
-  std::size_t index = 0;  ///< The position in a list, or of a key in its map.
+  PathStep(Kind step_kind, std::string_view step_name, std::size_t step_index = 0)
+      : kind(step_kind), name(step_name), index(step_index) {}
 
-  static PathStep Field(std::string_view name) { return {Kind::kField, std::string(name)}; }
+  Kind kind;
+  std::string name;   ///< The field or the key.
+  std::size_t index;  ///< The position in a list, or of a key in its map.
+
+  static PathStep Field(std::string_view name) { return {Kind::kField, name}; }
   static PathStep Index(std::size_t index) { return {Kind::kIndex, {}, index}; }
   bool is_missing() const { return kind == Kind::kMissingIndex || kind == Kind::kMissingKey; }
 

@@ -5,7 +5,7 @@
 #include <cinn_ir/compare_options.h>
 #include <cinn_ir/error.h>
 #include <cinn_ir/func.h>
-#include <cinn_ir/path.h>
+#include <cinn_ir/mismatch.h>
 
 #include <cstdint>
 #include <optional>
@@ -22,18 +22,6 @@ bool IrEqual(const Node& a, const Node& b, const CompareOptions& options = {});
 /// Equal programs have equal hashes, in every process and with every compiler. With the default
 /// options it takes constant time.
 std::uint64_t IrHash(const Node& node, const CompareOptions& options = {});
-
-struct Mismatch {
-  Path lhs_path;
-  Path rhs_path;
-  /// The innermost node on each path.
-  Node lhs;
-  Node rhs;
-  std::string reason;
-
-  /// The reason, and each side's path and text, in three short lines.
-  std::string ToString() const;
-};
 
 /// Nothing exactly when IrEqual is true.
 std::optional<Mismatch> FirstMismatch(const Node& a, const Node& b,

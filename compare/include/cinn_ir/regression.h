@@ -3,6 +3,7 @@
 
 #include <cinn_ir/report.h>
 
+#include <array>
 #include <filesystem>
 #include <vector>
 
@@ -13,6 +14,11 @@ namespace cinn_ir {
 /// folder cannot be read.
 std::vector<std::filesystem::path> FindIrFiles(const std::filesystem::path& folder,
                                                std::size_t* others = nullptr);
+
+/// Reads two files side by side, on two cores. Where they have the same statements they share
+/// them, so two versions of a large dump take little more memory than one. Throws ParseError.
+std::array<Program, 2> ReadPair(const std::string& before, const std::string& after,
+                                const CompareOptions& options = {});
 
 /// Pairs files by relative path and functions by name, on all cores. A file that cannot be read
 /// gets a section that says why. Throws ParseError if neither folder holds IR.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cinn_ir/function_ref.h>
 #include <cinn_ir/node.h>
 #include <cinn_ir/path.h>
 #include <cinn_ir/source_text.h>
@@ -20,6 +21,11 @@ class Source {
  public:
   /// Throws ParseError.
   explicit Source(const SourceText& text, Sharing sharing = Sharing::kTree);
+  /// Gives back its argument or an equal statement, which then takes its place. It must not give
+  /// one statement twice.
+  using Exchange = FunctionRef<Stmt(const Stmt&)>;
+  /// Offers small statements to `exchange` as they are read, so that two texts can share them.
+  Source(const SourceText& text, Sharing sharing, const Exchange& exchange);
   /// Parses the program at the start of `part`, and ignores other text that follows it.
   Source(const SourceText& text, Span part, Sharing sharing = Sharing::kTree);
 

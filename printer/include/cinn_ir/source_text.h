@@ -55,7 +55,8 @@ class SourceText {
   SourceText(std::string name, std::string text);
   /// The same, checked before the text is copied.
   static SourceText Copy(std::string_view name, std::string_view text);
-  /// Reads a file, or standard input for `-`. Throws ParseError if that fails.
+  /// Reads a file, or standard input for `-`. Throws ParseError if that fails. A file over
+  /// 16 MiB is mapped and not copied, so it must not be cut short while it is in use.
   static SourceText Read(const std::string& path);
 
   const std::string& name() const;
@@ -63,6 +64,9 @@ class SourceText {
   std::string_view Text(Span span) const {
     return text().substr(span.begin, span.end - span.begin);
   }
+
+  /// Lets go of the memory under a part of a mapped file. The text can still be read.
+  void Forget(Span span) const;
 
   Position PositionOf(std::uint32_t offset) const;
   std::size_t LineOf(std::uint32_t offset) const;
@@ -78,7 +82,7 @@ class SourceText {
 
  private:
   struct Data;
-  std::shared_ptr<const Data> data_;
+  std::shared_ptr<Data> data_;
 };
 
 }  // namespace cinn_ir

@@ -10,6 +10,10 @@
 
 namespace cinn_ir::detail {
 
+/// The struct under which Dispatch gives a T.
+template <class T>
+using FieldsOf = std::conditional_t<std::is_base_of_v<BinaryOp, T>, BinaryOp, T>;
+
 /// Calls `visit` with the node's struct. All binary operators come as BinaryOp, which keeps both
 /// the code and the branch history small.
 template <class F>

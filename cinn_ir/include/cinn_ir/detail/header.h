@@ -16,6 +16,9 @@ struct DerivedName;
 /// Precedes the Header of an interned node.
 struct InternedPrefix {
   mutable std::atomic<DerivedName*> derived{nullptr};
+  /// The address of one entity that has this name or views this buffer; see intern.h.
+  mutable std::atomic<std::uintptr_t> guest{0};
+  mutable std::uint32_t guests_in_table = 0;
   /// A small number, unique among live names and entities: scopes are arrays indexed by it.
   std::uint32_t slot = 0;
 };

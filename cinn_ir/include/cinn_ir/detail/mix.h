@@ -26,4 +26,10 @@ constexpr std::uint64_t MixUnordered(std::uint64_t state, std::uint64_t a, std::
 
 std::uint64_t HashBytes(std::string_view bytes);
 
+/// The hash of the Name with this text.
+inline std::uint64_t HashOfName(std::string_view text) {
+  constexpr std::uint64_t kSeed = Seed("StringImm");
+  return Mix(kSeed, HashBytes(text));
+}
+
 }  // namespace cinn_ir::detail
