@@ -80,8 +80,8 @@ Ref<Load> Tensor::At(List<Expr> indices) const {
   return load;
 }
 
-Stmt Assign(Tensor tensor, List<Expr> indices, Expr value) {
-  Ref<Store> store = Make(Store{std::move(tensor), std::move(indices), std::move(value)});
+Stmt Assign(const Tensor& tensor, List<Expr> indices, Expr value) {
+  Ref<Store> store = Make(Store{tensor, std::move(indices), std::move(value)});
   if (!IsPlainAccess(store->tensor, store->indices) || store->value.type() != store->tensor->type)
     RequireWellTyped(store);
   return store;

@@ -13,7 +13,13 @@ namespace detail {
 namespace {
 
 using Names = std::vector<const Header*>;
-using Cache = std::unordered_map<const Header*, Names>;
+
+/// A shared node gets a list of its own only at its second visit. Listing each one at once would
+/// be quadratic on a long chain of many names, and never listing them would be on nested queries.
+struct Cache {
+  std::unordered_map<const Header*, Names> lists;
+  boost::unordered_flat_set<const Header*> visited;
+};
 
 const Names& Collect(const Node& node, Cache& cache);
 
@@ -38,7 +44,8 @@ class Collector {
   }
 
   void Note(const Header* name) {
-    if (!IsBound(name) && seen_.insert(name).second) names_.push_back(name);
+    if ((!IsEntity(name->kind) || !IsBound(name)) && seen_.insert(name).second)
+      names_.push_back(name);
   }
 
   void Bind(const Node& entity) {
@@ -66,7 +73,7 @@ class Collector {
       const auto [visit, first] = visits_.try_emplace(node.header(), pops_);
       if (!first && visit->second == pops_) return;
       visit->second = pops_;
-      if (!first || cache_.contains(node.header())) {
+      if (!cache_.visited.insert(node.header()).second || cache_.lists.contains(node.header())) {
         for (const Header* name : Collect(node, cache_)) Note(name);
         return;
       }
@@ -104,9 +111,10 @@ class Collector {
 };
 
 const Names& Collect(const Node& node, Cache& cache) {
-  if (const auto found = cache.find(node.header()); found != cache.end()) return found->second;
+  if (const auto found = cache.lists.find(node.header()); found != cache.lists.end())
+    return found->second;
   Names names = Collector(cache).Run(node);
-  return cache.emplace(node.header(), std::move(names)).first->second;
+  return cache.lists.emplace(node.header(), std::move(names)).first->second;
 }
 
 }  // namespace

@@ -83,6 +83,12 @@ const Header* HostOf(const Header* node) {
   return node->kind == Kind::kTensor ? node->Payload<TensorNode>().buffer.header() : nullptr;
 }
 
+/// Defining a buffer defines its own view, and defining a function the untyped variable of its
+/// name, which is how a dump passes a kernel to a launcher.
+bool SharesSlot(const Header* node) {
+  return node->Has(Header::kOwnView) || (node->kind == Kind::kVar && node->type == kUnknownType);
+}
+
 const Header* GuestOf(const Header* host) {
   if (host == nullptr) return nullptr;
   return reinterpret_cast<const Header*>(host->prefix().guest.load(std::memory_order_relaxed) &
@@ -98,7 +104,7 @@ const Header* Add(Shard& shard, const Header* host, Header* node) {
     node->flags |= Header::kImmortal;
   }
   auto* prefix = new (reinterpret_cast<InternedPrefix*>(node) - 1) InternedPrefix;
-  prefix->slot = node->Has(Header::kOwnView) ? host->slot() : shard.TakeSlot();
+  prefix->slot = SharesSlot(node) ? host->slot() : shard.TakeSlot();
   if (host != nullptr && GuestOf(host) == nullptr) {
     const std::uintptr_t tag = node->Has(Header::kImmortal) ? kImmortalTag : 0;
     host->prefix().guest.store(reinterpret_cast<std::uintptr_t>(node) | tag,
@@ -143,7 +149,7 @@ void Unintern(const Header* node) noexcept {
       shard.nodes.erase(node);
       if (host != nullptr) --host->prefix().guests_in_table;
     }
-    if (!node->Has(Header::kOwnView)) shard.free_slots.push_back(node->slot());
+    if (!SharesSlot(node)) shard.free_slots.push_back(node->slot());
   }
   for (DerivedName* next = node->prefix().derived.load(std::memory_order_acquire);
        next != nullptr;) {

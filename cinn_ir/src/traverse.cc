@@ -1,4 +1,6 @@
 #include <cinn_ir/detail/dispatch.h>
+#include <cinn_ir/error.h>
+#include <cinn_ir/escape.h>
 #include <cinn_ir/traverse.h>
 
 #include <vector>
@@ -28,7 +30,13 @@ class Refill {
       for (auto& item : field) Field(item);
     } else if constexpr (kIsA<T, Map>) {
       auto entries = field.entries().ToVector();
-      Field(entries);
+      for (auto& entry : entries) {
+        if (std::is_same_v<T, VarMap> && !next_->Is<VarNode>()) {
+          throw BuildError("the key " + Excerpt(KeyStep(entry.key, 0).name) +
+                           " of an attribute's map can only become another variable");
+        }
+        Field(entry);
+      }
       field = T(std::move(entries));
     } else if constexpr (kIsA<T, std::optional>) {
       if (field.has_value()) Field(*field);

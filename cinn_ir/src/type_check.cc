@@ -5,6 +5,8 @@
 #include <cinn_ir/escape.h>
 #include <fmt/core.h>
 
+#include <set>
+
 #include "typing.h"
 
 namespace cinn_ir::detail {
@@ -12,6 +14,15 @@ namespace {
 
 /// Nothing is known of such a type, so every use of it passes.
 bool IsOpaque(Type type) { return type.is_unknown() || (type.is_named() && type.pointers() == 0); }
+
+/// 0 unless the type and every extent are known.
+double SizeInBits(Type type, const Shape& shape) {
+  if (!shape) return 0;
+  double bits = static_cast<double>(type.bits()) * type.lanes();
+  for (const Expr& extent : *shape)
+    bits *= extent.Is<IntImm>() ? static_cast<double>(extent.As<IntImm>()->value) : 0;
+  return bits;
+}
 
 class TypeCheck {
  public:
@@ -34,7 +45,9 @@ class TypeCheck {
   void Check(const Cast& node) {
     const Type from = node.value.type();
     const bool both_values = from.bits() > 0 && node.type.bits() > 0;
-    if (from == kVoid || (both_values && from.lanes() != node.type.lanes())) {
+    const bool is_address = from == kHandle || from.pointers() > 0;
+    if (from == kVoid || (is_address && node.type.is_float()) ||
+        (both_values && from.lanes() != node.type.lanes())) {
       Fail("cannot cast {} to {}", from.ToString(), node.type.ToString());
     }
   }
@@ -91,7 +104,11 @@ class TypeCheck {
     for (const Expr& extent : node.extents) Index(extent, "an extent");
     if (node.condition.defined()) Condition(node.condition);
   }
-  void Check(const For& node) { Counter(node.var, node.begin, node.end); }
+  void Check(const For& node) {
+    Counter(node.var, node.begin, node.end);
+    if (node.kind == ForKind::kVectorized && node.vector_factor < 1)
+      Fail("a vector factor cannot be {}", node.vector_factor);
+  }
   void Check(const PolyFor& node) {
     Counter(node.var, node.init, node.step);
     Condition(node.condition);
@@ -112,7 +129,22 @@ class TypeCheck {
            node.strides.size());
     }
   }
-  void Check(const TensorNode& node) { Extents(node.shape); }
+  void Check(const TensorNode& node) {
+    Extents(node.shape);
+    const double bits = SizeInBits(node.type, node.shape);
+    const double room = SizeInBits(node.buffer->type, node.buffer->shape);
+    if (room > 0 && bits > room && node.buffer->strides.empty())
+      Fail("{} is larger than the buffer {} that it views", Excerpt(node.name.view()),
+           Excerpt(node.buffer->name.view()));
+  }
+  void Check(const ModuleNode& node) {
+    // A file of dumps has no name, and may well hold several states of one function.
+    std::set<const Header*> names;
+    for (const LoweredFunc& func : node.functions) {
+      if (!names.insert(func->name.header()).second && !node.name.empty())
+        Fail("function {} is defined twice", Excerpt(func->name.view()));
+    }
+  }
   void Check(const FuncNode& node) {
     for (const Argument& arg : node.args) Bounds(arg.info);
   }

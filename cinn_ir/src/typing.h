@@ -35,7 +35,9 @@ inline Type ResultType(const IndirectLoad& node) {
 }
 inline Type ResultType(const Call& node) { return node.type; }
 inline Type ResultType(const PrimitiveNode& /*node*/) { return kUnknownType; }
-inline Type ResultType(const TensorOperand& /*node*/) { return kUnknownType; }
+inline Type ResultType(const TensorOperand& node) {
+  return node.tensor->type.bits() > 0 ? node.tensor->type.Pointer() : kUnknownType;
+}
 inline Type ResultType(const BufferOperand& node) { return node.type; }
 Type ResultType(const Select& node);
 Type ResultType(const Ramp& node);
@@ -44,7 +46,8 @@ Type ResultType(const Reduce& node);
 Type ResultType(const IntrinsicOp& node);
 
 template <class T>
-Type TypeOf([[maybe_unused]] Kind kind, [[maybe_unused]] const T& node) {
+[[gnu::always_inline]] inline Type TypeOf([[maybe_unused]] Kind kind,
+                                          [[maybe_unused]] const T& node) {
   if constexpr (std::is_same_v<T, BinaryOp>) {
     const Type a = node.a.type();
     if (a == node.b.type() && a.is_plain()) [[likely]] {

@@ -118,6 +118,8 @@ class Verifier {
   void Writes(const Node& node) {
     if (const auto* store = node.As<Store>())
       RejectWrite(IsReadOnly(store->tensor) ? &store->tensor : nullptr);
+    if (const auto* release = node.As<Free>())
+      RejectWrite(IsReadOnly(release->buffer) ? &release->buffer : nullptr);
     if (const auto* store = node.As<IndirectStore>()) RejectWrite(ReadOnlyTarget(store->pointer));
     if (const auto* call = node.As<Call>()) {
       for (const Expr& arg : call->write_args) RejectWrite(ReadOnlyTarget(arg));

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <tuple>
 
+#include "stems.h"
+
 namespace cinn_ir::detail {
 
 /// Whether a field of this type holds a Def, short of any child node.
@@ -59,8 +61,11 @@ class Labels {
 
 /// The level of the function that a call names; 0 for an outside callee.
 inline Scope::Entry CalleeLevel(Scope& scope, const Name& name) {
-  const Scope::Entry entry = scope.Find(name.header());
+  Scope::Entry entry = scope.Find(name.header());
   scope.Touch(name.header());
+  // An untyped variable has the slot of its name, but does not hide a function from a call.
+  while (Scope::IsBound(entry) && scope.binding(entry).name != name.header())
+    entry = scope.binding(entry).hidden;
   return Scope::IsBound(entry) && !IsBuiltinCallee(name) ? entry : 0;
 }
 
@@ -68,6 +73,10 @@ inline Scope::Entry CalleeLevel(Scope& scope, const Name& name) {
 inline const Block* TailBlock(const List<Stmt>& stmts) {
   return stmts.empty() ? nullptr : stmts.back().As<Block>();
 }
+
+/// A dump's temporaries that are only read stand in order of first use, which a swap of operands
+/// changes. So under `commutative` they go by their names, as far as those count.
+FuncNode WithTemporariesByName(FuncNode func, const Stems& stems, Names rule);
 
 inline bool Commutes(const Header* node) {
   return MayCommute(node->kind) &&

@@ -29,7 +29,9 @@ std::string Pairing::Partner(Scope::Entry entry, bool of_lhs) const {
   }
   if (partner != nullptr && partner->kind == Kind::kStringImm)
     return Excerpt(partner->Payload<StringImm>().value);
-  return partner != nullptr && IsEntity(partner->kind) ? Show(NameOf(Node::Share(partner))) : "";
+  if (partner == nullptr || !IsEntity(partner->kind)) return "";
+  const bool is_hidden = Scope::IsBound(entry) && (of_lhs ? rhs : lhs).scope.Find(partner) != entry;
+  return (is_hidden ? "an outer " : "") + Show(NameOf(Node::Share(partner)));
 }
 
 bool AreCrossed(Pairing& state, const BinaryOp& a, const BinaryOp& b) {

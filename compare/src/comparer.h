@@ -69,6 +69,8 @@ class Comparer {
     const Header* b = rhs.header();
     if constexpr (kMode == Mode::kPlain) {
       if (a == b) return true;
+      if constexpr (std::is_base_of_v<Tensor, H> || std::is_base_of_v<Var, H>)
+        return self().Nodes(a, b);
     } else if constexpr (kMode == Mode::kRenamed && std::is_base_of_v<Tensor, H>) {
       return Use(a, b);
     } else if constexpr (kMode == Mode::kRenamed && !std::is_base_of_v<Stmt, H>) {
@@ -76,10 +78,18 @@ class Comparer {
       if (a == b && !a->Has(Header::kHasNames)) return true;
     }
     if constexpr (kMode != Mode::kGeneral && std::is_same_v<H, Body>) {
-      return a->heavy() ? Heavy(a, b, a->shared() || b->shared()) : VisitAs<Block>(*this, a, b);
+      return a->heavy() ? Heavy(a, b, a->shared() || b->shared())
+                        : Structs(a, a->Payload<Block>(), b->Payload<Block>());
     } else if constexpr (kMode != Mode::kGeneral) {
-      // Inline, so that each place in a program has a jump of its own for the processor to learn.
+      // The commonest kinds get branches, which a processor predicts far better than the table.
       if (a->kind == b->kind && !a->heavy()) [[likely]] {
+        if constexpr (std::is_base_of_v<Expr, H>) {
+          if (IsBinary(a->kind)) return VisitAs<BinaryOp>(*this, a, b);
+          if (a->kind == Kind::kLoad) return VisitAs<Load>(*this, a, b);
+        } else if constexpr (std::is_base_of_v<Stmt, H>) {
+          if (a->kind == Kind::kStore) return VisitAs<Store>(*this, a, b);
+          if (a->kind == Kind::kFor) return VisitAs<For>(*this, a, b);
+        }
         return Visit(a, b);
       }
     }
@@ -131,7 +141,7 @@ class Comparer {
       const std::size_t depth = state_.lhs.scope.depth();
       const Labels outer = state_.labels;
       if constexpr (kMode == Mode::kGeneral) state_.labels = Labels(node, a, state_.lhs.scope);
-      const bool equal = Fields(a, b);
+      const bool equal = ScopedFields(a, b);
       if constexpr (kMode == Mode::kGeneral) state_.labels = outer;
       PopTo(depth);
       return equal;
@@ -199,12 +209,12 @@ class Comparer {
  protected:
   Self& self() { return static_cast<Self&>(*this); }
 
-  void Bind(const Header* a, const Header* b) {
+  [[gnu::always_inline]] void Bind(const Header* a, const Header* b) {
     const std::uint64_t label = kMode == Mode::kGeneral ? state_.labels.Next(state_.lhs.scope) : 0;
     state_.lhs.scope.Bind(a, label);
     state_.rhs.scope.Bind(b, label);
   }
-  void PopTo(std::size_t depth) {
+  [[gnu::always_inline]] void PopTo(std::size_t depth) {
     if (state_.lhs.scope.depth() == depth) return;
     state_.lhs.scope.PopTo(depth);
     state_.rhs.scope.PopTo(depth);
@@ -246,6 +256,17 @@ class Comparer {
       }
       return EachField(a, b, std::make_index_sequence<kFieldCount<T>>());
     }
+  }
+
+  template <class T>
+  [[gnu::always_inline]] bool ScopedFields(const T& a, const T& b) {
+    if constexpr (kMode == Mode::kGeneral && std::is_same_v<T, FuncNode>) {
+      const auto sorted = [&](const FuncNode& func) {
+        return WithTemporariesByName(func, state_.stems, state_.options.names);
+      };
+      if (state_.options.commutative) return OutOfLine(sorted(a), sorted(b));
+    }
+    return Fields(a, b);
   }
 
   template <class T, std::size_t... I>

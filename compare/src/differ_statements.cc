@@ -98,11 +98,17 @@ void Differ::Pair(const Lists& lists, Match at) {
     BindAlone(DefinedByItem(a), true);
     BindAlone(DefinedByItem(b), false);
   }
-  // Many small differences between two statements with little in common are one replacement.
-  constexpr std::size_t kMany = 3;
+  // Several differences between two statements with little in common are one replacement, and so
+  // are very many in one line.
+  constexpr std::size_t kSeveral = 3;
+  constexpr std::size_t kVeryMany = 256;
   constexpr double kLittle = 0.4;
-  if (differences_.size() - before < kMany || a.header()->heavy() || b.header()->heavy()) return;
-  if (Likeness::Between(likeness_.Features(a), likeness_.Features(b)) >= kLittle) return;
+  const std::size_t count = differences_.size() - before;
+  const bool is_line = a.Is<Store>() || a.Is<IndirectStore>() || a.Is<Let>() || a.Is<Evaluate>();
+  const bool is_small = !a.header()->heavy() && !b.header()->heavy();
+  const bool is_unlike = count >= kSeveral && is_small &&
+                         Likeness::Between(likeness_.Features(a), likeness_.Features(b)) < kLittle;
+  if (!is_unlike && !(is_line && count > kVeryMany)) return;
   differences_.resize(before);
   const ScopedValue current(current_, {a.header(), b.header()});
   At(Step::Index(at.lhs), Step::Index(at.rhs), [&] { Record(Cause{}); });

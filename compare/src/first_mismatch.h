@@ -77,6 +77,10 @@ class SilentComparer : public Comparer<SilentComparer<kMode>, kMode> {
   static bool Fail(const F& /*make_cause*/) {
     return false;
   }
+  template <class T>
+  [[gnu::always_inline]] bool Sequence(const T& a, const T& b) {
+    return a.size() == b.size() && Comparer<SilentComparer, kMode>::Sequence(a, b);
+  }
 };
 
 /// Each mode is compiled in a file of its own.

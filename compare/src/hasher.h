@@ -161,6 +161,11 @@ class Hasher {
       std::uint64_t hash = 0;
       if constexpr (std::is_same_v<T, Block>) {
         hash = Statements(kSeed, fields);
+      } else if constexpr (kPurpose == Purpose::kGeneral && std::is_same_v<T, FuncNode>) {
+        hash = HashField(*this, kSeed,
+                         options_.commutative
+                             ? WithTemporariesByName(fields, state_.stems, options_.names)
+                             : fields);
       } else {
         hash = HashField(*this, kSeed, fields);
       }

@@ -71,7 +71,10 @@ Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options
     return node.Is<ModuleNode>() && node.As<ModuleNode>()->name.empty();
   };
   // Two statements are compared as lists, so that one can be seen to wrap the other.
-  const bool as_lists = IsStmt(a.kind()) && IsStmt(b.kind());
+  const auto fits_a_list = [](const Node& node) {
+    return IsStmt(node.kind()) || IsExpr(node.kind());
+  };
+  const bool as_lists = fits_a_list(a) && fits_a_list(b);
   const detail::Root lhs(a, as_lists ? Node(Body()) : b, by_name || lists_functions(b));
   const detail::Root rhs(b, as_lists ? Node(Body()) : a, by_name || lists_functions(a));
   detail::Differ differ(lhs, rhs, options, by_name);

@@ -50,11 +50,9 @@ void AddFunctions(const LoggedDump& dump, const Source& source, const Node& node
   add("submodules", module->submodules);
 }
 
-/// The function in which a dump breaks off: the last that starts before `line`.
-std::string SubjectAt(const SourceText& log, Span dump, std::size_t line) {
+/// What a dump that cannot be read is about: the last function that starts in it.
+std::string SubjectOf(std::string_view text) {
   constexpr std::string_view kKeyword = "function ";
-  std::string_view text =
-      log.Text({dump.begin, std::clamp(log.Line(line).end, dump.begin, dump.end)});
   const std::size_t start = text.rfind(kKeyword);
   if (start == std::string_view::npos) return std::string(kBareStatements);
   text.remove_prefix(start);
@@ -67,45 +65,37 @@ std::vector<Snapshot> Read(const SourceText& log, const LoggedDump& dump, Sharin
     const Source source(log, dump.span, sharing);
     AddFunctions(dump, source, source.root(), {}, snapshots);
   } catch (const ParseError& error) {
-    const std::size_t last_line =
-        log.LineOf(dump.span.begin + log.Text(dump.span).find_last_not_of(" \t\r\n"));
-    const std::size_t line = error.position().line;
     snapshots.push_back({&dump,
-                         SubjectAt(log, dump.span, line),
+                         SubjectOf(log.Text(dump.span)),
                          {},
-                         line >= last_line ? Status::kCutOff : Status::kUnreadable,
+                         dump.is_cut_off ? Status::kCutOff : Status::kUnreadable,
                          error.what()});
   }
   return snapshots;
 }
 
-/// Each thread's dumps of a subject are one history. A thread continues another's if it starts
-/// after that one's last dump, and not with the same pass.
+/// A dump continues the history that its thread has for its subject. A thread that has none takes
+/// over the latest one, unless it repeats a pass of that: then it works on a namesake.
 std::vector<History> Histories(const std::vector<std::vector<Snapshot>>& messages) {
-  std::vector<History> by_thread;
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> index;
+  std::vector<History> histories;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> of_thread;
+  std::map<std::string_view, std::size_t> latest;
   for (const std::vector<Snapshot>& message : messages) {
     for (const Snapshot& snapshot : message) {
       const auto [entry, is_new] =
-          index.try_emplace({snapshot.subject, snapshot.dump->thread}, by_thread.size());
-      if (is_new) by_thread.emplace_back();
-      by_thread[entry->second].push_back(&snapshot);
+          of_thread.try_emplace({snapshot.subject, snapshot.dump->thread}, histories.size());
+      const auto other = is_new && snapshot.subject != kBareStatements
+                             ? latest.find(snapshot.subject)
+                             : latest.end();
+      const auto same_pass = [&](const Snapshot* earlier) {
+        return earlier->dump->label == snapshot.dump->label;
+      };
+      if (other != latest.end() && std::ranges::none_of(histories[other->second], same_pass))
+        entry->second = other->second;
+      if (entry->second == histories.size()) histories.emplace_back();
+      histories[entry->second].push_back(&snapshot);
+      latest[snapshot.subject] = entry->second;
     }
-  }
-  std::vector<History> histories;
-  std::map<std::string_view, std::size_t> latest;
-  for (History& history : by_thread) {
-    const Snapshot& first = *history.front();
-    const auto [entry, is_new] = latest.try_emplace(first.subject, histories.size());
-    if (!is_new && first.subject != kBareStatements) {
-      History& earlier = histories[entry->second];
-      if (earlier.back()->dump < first.dump && earlier.front()->dump->label != first.dump->label) {
-        earlier.insert(earlier.end(), history.begin(), history.end());
-        continue;
-      }
-    }
-    entry->second = histories.size();
-    histories.push_back(std::move(history));
   }
   return histories;
 }
@@ -119,7 +109,7 @@ Report ComparePasses(const SourceText& log, const CompareOptions& options) {
     if (IsLog(log.text()))
       log.Fail({}, "this log has no IR dump in it; was it written with a high enough GLOG_v?");
     log.Fail({},
-             "no line starts with a glog prefix, such as `I1119 10:56:46.273334 69953 "
+             "no line has a glog prefix, such as `I1119 10:56:46.273334 69953 "
              "optimize.cc:66]`; a log must be UTF-8 text");
   }
   std::vector<std::vector<Snapshot>> messages(dumps.size());

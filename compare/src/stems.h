@@ -15,12 +15,12 @@ class Stems {
     if (options.names == Names::kIgnoreSuffix) Select(options.suffix_pattern);
   }
 
-  const Name& Of(const Name& name) const {
+  [[gnu::always_inline]] const Name& Of(const Name& name) const {
     return name.Derived(*key_, [&] { return Compute(name); });
   }
 
   /// Whether `a` may be renamed to `b` under `rule`.
-  bool Match(Names rule, const Name& a, const Name& b) const {
+  [[gnu::always_inline]] bool Match(Names rule, const Name& a, const Name& b) const {
     return rule == Names::kAlpha || a == b || (rule == Names::kIgnoreSuffix && Of(a) == Of(b));
   }
   /// A hash that agrees with Match.

@@ -7,6 +7,19 @@
 
 namespace cinn_ir::detail {
 
+FuncNode WithTemporariesByName(FuncNode func, const Stems& stems, Names rule) {
+  Def<Buffer>* first = func.temp_buffers.end();
+  while (first != func.temp_buffers.begin() && first[-1]->type == kUnknownType &&
+         !first[-1].header()->Has(Header::kOpen) && !first[-1]->shape &&
+         first[-1].header()->blind_hash == func.temp_buffers.back().header()->blind_hash) {
+    --first;
+  }
+  std::stable_sort(first, func.temp_buffers.end(), [&](const Buffer& a, const Buffer& b) {
+    return stems.Hash(rule, a->name) < stems.Hash(rule, b->name);
+  });
+  return func;
+}
+
 struct WalkState::SharedNumbers {
   boost::unordered_flat_map<const Header*, std::uint64_t> of;
 };

@@ -1,3 +1,5 @@
+// A log mixes IR with prose, C source and whatever else the process wrote. A dump starts where a
+// line looks like the head of one, and runs while a brace is open or the lines still look like IR.
 #include <cinn_ir/log_reader.h>
 
 #include <algorithm>
@@ -7,76 +9,194 @@
 namespace cinn_ir {
 namespace {
 
+constexpr std::string_view kBlanks = " \t\r\n";
+constexpr std::size_t kNone = std::string_view::npos;
+
+std::size_t EndOfLine(std::string_view text, std::size_t from) {
+  return std::find_if(text.data() + from, text.data() + text.size(),
+                      [](char c) { return c == '\n' || c == '\r'; }) -
+         text.data();
+}
+
+/// The text from the first visible character at or after `from` to the end of its line.
+std::string_view NextLine(std::string_view text, std::size_t from) {
+  const std::size_t begin = std::min(text.find_first_not_of(kBlanks, from), text.size());
+  return text.substr(begin, EndOfLine(text, begin) - begin);
+}
+
+std::optional<boost::cmatch> Search(std::string_view text, const boost::regex& pattern,
+                                    boost::match_flag_type flags = boost::match_default) {
+  // Only the start of a very long line is looked at, which bounds the cost of a match.
+  text = text.substr(0, kGlogMessageLimit);
+  boost::cmatch match;
+  return boost::regex_search(text.data(), text.data() + text.size(), match, pattern, flags)
+             ? std::optional(match)
+             : std::nullopt;
+}
+
 struct Prefix {
-  std::size_t begin;
-  std::size_t end;
+  std::size_t begin = 0;
+  std::size_t end = 0;
   std::string_view thread;
   std::string_view origin;
 };
 
-std::optional<Prefix> PrefixAt(std::string_view log, std::size_t offset) {
-  constexpr std::size_t kLongestPrefix = 400;
-  const std::string_view line = log.substr(offset, kLongestPrefix);
-  if (line.size() < 2 || std::string_view("IWEF").find(line[0]) == std::string_view::npos ||
-      line[1] < '0' || line[1] > '9') {
-    return std::nullopt;
-  }
+/// A prefix need not start its line: it may follow a colour code, or output with no line end.
+std::optional<Prefix> NextPrefix(std::string_view log, std::size_t from) {
   static const boost::regex kPrefix(
-      R"([IWEF](?:\d{4}|\d{8}) +\d\d:\d\d:\d\d\.\d+ +(\w+) +([^\]\r\n]+:\d+)\] ?)");
-  boost::cmatch match;
-  if (!boost::regex_search(line.data(), line.data() + line.size(), match, kPrefix,
-                           boost::match_continuous))
-    return std::nullopt;
-  const auto group = [&](int index) {
-    return line.substr(match.position(index), match.length(index));
-  };
-  return Prefix{offset, offset + match.length(), group(1), group(2)};
-}
-
-/// The first prefix at the start of a line, from the line at `offset` on.
-std::optional<Prefix> NextPrefix(std::string_view log, std::size_t offset) {
-  if (offset == 0 && log.starts_with("\xef\xbb\xbf")) offset = 3;
-  const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
-  while (offset < log.size()) {
-    if (std::optional<Prefix> prefix = PrefixAt(log, offset)) return prefix;
-    offset = std::find_if(log.begin() + static_cast<std::ptrdiff_t>(offset), log.end(), ends_line) -
-             log.begin() + 1;
+      R"([IWEF](?:\d{8}|\d{4}) +\d\d:\d\d:\d\d\.\d+ +(\w+) +([^\]\v]+:\d+)\]\z)");
+  constexpr std::size_t kLongest = 400;
+  for (std::size_t close = log.find(']', from); close != kNone; close = log.find(']', close + 1)) {
+    std::size_t digits = close;
+    while (digits > from && log[digits - 1] >= '0' && log[digits - 1] <= '9') --digits;
+    if (digits == close || digits == from || log[digits - 1] != ':') continue;
+    const std::size_t begin = std::max(from, close - std::min(close, kLongest));
+    if (const auto match = Search(log.substr(begin, close + 1 - begin), kPrefix)) {
+      const auto group = [&](int index) {
+        return std::string_view((*match)[index].first, match->length(index));
+      };
+      return Prefix{begin + match->position(), close + 1, group(1), group(2)};
+    }
   }
   return std::nullopt;
 }
 
-/// Where IR starts in a message: on its first line, or at the start of the next that has text.
-std::optional<std::size_t> StartOfIr(std::string_view message) {
-  // Prose may mention a function or a loop, so each form must be followed by what a dump has next.
-  static const boost::regex kStart = [] {
-    const std::string loop =
-        R"((?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]\v]*\])\h+)?(?:poly_)?for\h*\()";
-    const std::string statement = "(?:Schedule|" + loop + R"(|if\h*\(|[\w.]+\[[^\v]*\]\h=\h))";
-    const std::string names = R"([\w.,\h]*+)";
-    const std::string parameters =
-        "(?:" + names + R"(\)(?:\s*[{@]|\h*\v\s*)" + statement + ")|" +  // A dump's,
-        names + R"(:|_)" + names + R"(\)?\s*\z))";                       // declared, or cut off.
-    return boost::regex(
-        R"(\bfunction\h+[^\s(]++\h*\()" + parameters +
-        R"(|\bModule\h+[^\s{]++\s*\{|\bExpr\h+\d+\s*\{|\bSchedule(?:Block)?\h*\([^()\v]*\)\s*\{|\b)" +
-        loop + R"([\w.]+,\h[^\v]*\)\s*\{|\{(?=\h*\v[\s{]*)" + statement + ')');
-  }();
-  const std::size_t first_end = std::min(message.find_first_of("\r\n"), message.size());
-  const std::size_t latest =
-      std::min(message.find_first_not_of(" \t\r\n", first_end), message.size());
-  const std::string_view window = message.substr(0, std::min(latest + 1024, kGlogMessageLimit));
-  boost::cmatch match;
-  if (!boost::regex_search(window.data(), window.data() + window.size(), match, kStart))
-    return std::nullopt;
-  const auto start = static_cast<std::size_t>(match.position());
-  return start <= latest ? std::optional(start) : std::nullopt;
-}
+struct Patterns {
+  static const Patterns& Get() {
+    static const auto* const kPatterns = new Patterns;
+    return *kPatterns;
+  }
 
-std::string LabelOf(std::string_view words, const Prefix& prefix) {
-  words = words.substr(0, words.find_last_not_of(" \t\r\n:") + 1);
-  words.remove_prefix(std::min(words.find_first_not_of(" \t\r\n"), words.size()));
-  return std::string(words.empty() ? prefix.origin : words);
-}
+  const std::string unit =
+      R"(function\h+[^\s(]++\h*\(|\bModule\h+[^\s{]++\h*(?:\{\h*(?:function|\}|\z)|\z)|\bExpr\h+\d+\h*\{)";
+  const std::string compound =
+      R"(\bSchedule(?:Block)?\h*\([^()]*\)\h*(?:\{|\z)|\bif\h*\(.*\)\h*\{|\bif\h*\(.*\)\h*\z|)"
+      R"(\b(?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]]*\])\h+)?(?:poly_)?for\h*\([\w.]+,)";
+  const std::string store = R"([\w.]++\[[^=]*\]\h=\h)";
+
+  /// What starts a dump on any line of a message.
+  const boost::regex sure{unit};
+  /// What starts one on the first line with text after the prefix, or on the next.
+  const boost::regex likely{unit + '|' + compound + R"(|\{\h*(?:\}\h*)?\z)"};
+  /// One store is a dump only where the words before it say so.
+  const boost::regex lone_store{R"((?i:after|before)[^:]*:\h*\K)" + store};
+  /// A line that goes on with a dump.
+  const boost::regex line{R"([{},]|else\b|//|)" + unit + '|' + compound + '|' + store +
+                          R"(|[\w.:]++\(.*\)\h*\z|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h)"};
+};
+
+/// Splits one message into its dumps.
+class MessageReader {
+ public:
+  MessageReader(std::string_view log, const Prefix& prefix, std::size_t end,
+                std::vector<LoggedDump>& dumps)
+      : text_(log.substr(0, end)), prefix_(prefix), dumps_(dumps) {}
+
+  void Run() {
+    std::string_view label = prefix_.origin;
+    bool after_dump = false;
+    std::size_t at = prefix_.end;
+    for (int number = 0; at < text_.size(); ++number) {
+      const std::string_view line = NextLine(text_, at);
+      at = Offset(line) + line.size();
+      const std::optional<std::size_t> start = StartIn(line, number < 2 || after_dump);
+      const std::string_view words = Trimmed(line.substr(0, start.value_or(kNone)));
+      if (!words.empty() && (number == 0 || after_dump)) label = words;
+      after_dump = false;
+      if (!start) continue;
+      LoggedDump dump = Measure(Offset(line) + *start);
+      at = std::max<std::size_t>(at, dump.span.end);
+      if (!IsIr(dump)) continue;
+      dump.thread = prefix_.thread;
+      dump.label = label;
+      dumps_.push_back(std::move(dump));
+      after_dump = true;
+    }
+  }
+
+ private:
+  std::size_t Offset(std::string_view part) const { return part.data() - text_.data(); }
+  static std::string_view Trimmed(std::string_view words) {
+    return words.substr(0, words.find_last_not_of(" \t:") + 1);
+  }
+  bool GoesOn(std::string_view line) const {
+    return Search(line, patterns_.line, boost::match_continuous).has_value();
+  }
+
+  std::optional<std::size_t> StartIn(std::string_view line, bool near_label) const {
+    std::optional<boost::cmatch> match =
+        Search(line, near_label ? patterns_.likely : patterns_.sure);
+    if (!match && near_label) match = Search(line, patterns_.lone_store);
+    return match ? std::optional<std::size_t>((*match)[0].first - line.data()) : std::nullopt;
+  }
+
+  LoggedDump Measure(std::size_t begin) const {
+    const std::size_t limit = prefix_.begin + kGlogMessageLimit;
+    int depth = 0;
+    std::size_t end = begin;
+    for (std::string_view line = NextLine(text_, begin); !line.empty();
+         line = NextLine(text_, end)) {
+      // Each function is a dump of its own, so that one cut off does not take the others with it.
+      if (end > begin && depth <= 0 && (!GoesOn(line) || line.starts_with("function "))) break;
+      depth += Balance(line);
+      end = Offset(line) + line.size();
+      // What follows the limit is not glog's, unless the dump goes on as if there were none.
+      if (depth > 0 && end + 2 >= limit && end <= limit && !GoesOn(NextLine(text_, end))) break;
+    }
+    return {
+        {}, {}, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}, depth > 0};
+  }
+
+  /// How many more brackets a line opens than it closes.
+  static int Balance(std::string_view line) {
+    int balance = 0;
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const char c = line[i];
+      if (quote != 0) {
+        i += c == '\\' ? 1 : 0;
+        if (c == quote) quote = 0;
+      } else if (c == '"' || c == '`') {
+        quote = c;
+      } else if (c == '/' && line.substr(i).starts_with("//")) {
+        break;
+      } else {
+        balance += c == '{' || c == '(' ? 1 : c == '}' || c == ')' ? -1 : 0;
+      }
+    }
+    return balance;
+  }
+
+  /// Tells IR from prose that names a function or a loop, and from C source and JSON.
+  bool IsIr(const LoggedDump& dump) const {
+    const std::string_view text = text_.substr(dump.span.begin, dump.span.end - dump.span.begin);
+    const std::size_t first_end = EndOfLine(text, 0);
+    const bool has_body = first_end < text.size() || text.find('{') != kNone;
+    if (text.starts_with("function"))
+      return has_body || (dump.is_cut_off && text.find("(_") != kNone);
+    if (Search(text, patterns_.sure, boost::match_continuous) || text.starts_with("Schedule"))
+      return has_body;
+    for (std::string_view line = NextLine(text, 0); !line.empty();
+         line = NextLine(text, line.data() + line.size() - text.data())) {
+      if (line.ends_with(';')) return false;
+    }
+    if (text.starts_with('{'))
+      return first_end == text.size() ? !dump.is_cut_off && SaysPass(dump)
+                                      : GoesOn(NextLine(text, first_end));
+    return has_body || text.find("] = ") != kNone;
+  }
+
+  /// Whether the words before an empty block name a pass, and not an empty set.
+  bool SaysPass(const LoggedDump& dump) const {
+    const std::string_view words = text_.substr(prefix_.end, dump.span.begin - prefix_.end);
+    return words.find("fter") != kNone || words.find("efore") != kNone;
+  }
+
+  const Patterns& patterns_ = Patterns::Get();
+  std::string_view text_;  // From the start of the log to the end of the message.
+  const Prefix& prefix_;
+  std::vector<LoggedDump>& dumps_;
+};
 
 }  // namespace
 
@@ -84,17 +204,11 @@ bool IsLog(std::string_view text) { return NextPrefix(text, 0).has_value(); }
 
 std::vector<LoggedDump> FindDumps(std::string_view log) {
   std::vector<LoggedDump> dumps;
-  for (std::optional<Prefix> prefix = NextPrefix(log, 0); prefix;) {
-    const std::optional<Prefix> next =
-        NextPrefix(log, std::min(log.find_first_of("\r\n", prefix->end), log.size()));
-    const std::size_t end = next ? next->begin : log.size();
-    const std::string_view message = log.substr(prefix->end, end - prefix->end);
-    if (const std::optional<std::size_t> start = StartOfIr(message)) {
-      dumps.push_back(
-          {std::string(prefix->thread),
-           LabelOf(message.substr(0, *start), *prefix),
-           {static_cast<std::uint32_t>(prefix->end + *start), static_cast<std::uint32_t>(end)}});
-    }
+  if (!IsLog(log)) return dumps;
+  // What precedes the first prefix is read as a message too.
+  for (std::optional<Prefix> prefix = Prefix(); prefix;) {
+    const std::optional<Prefix> next = NextPrefix(log, prefix->end);
+    MessageReader(log, *prefix, next ? next->begin : log.size(), dumps).Run();
     prefix = next;
   }
   return dumps;

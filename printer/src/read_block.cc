@@ -88,7 +88,10 @@ List<BufferRange> Reader::ReadRegions(std::string_view field) {
   std::vector<BufferRange> regions;
   Delimited('(', ')', [&] {
     const std::uint32_t begin = here();
+    // Regions are often stale, so naming a buffer in one does not make it a temporary.
+    const bool declares = std::exchange(implied_.declares, false);
     Buffer buffer = ReadBufferUse();
+    implied_.declares = declares;
     std::vector<Range> ranges;
     Delimited('[', ']', [&] {
       const std::uint32_t start = here();

@@ -1,6 +1,6 @@
 // Definitions and uses of variables, tensors and buffers, and what dumps leave implied.
 #include <cinn_ir/stack.h>
-#include <cinn_ir/traverse.h>
+#include <cinn_ir/visitor.h>
 
 #include "reader.h"
 
@@ -17,15 +17,9 @@ std::string_view CachedName(std::string_view name) {
   return scope == std::string_view::npos ? std::string_view() : name.substr(0, scope);
 }
 
-/// Whether `expr` reads `tensor` near its top, as the update of a reduction does.
-bool Accumulates(const Node& expr, const Node& tensor, int depth = 3) {
-  if (const auto* load = expr.As<Load>()) return load->tensor.SameAs(tensor);
+bool Reads(const Expr& expr, const Node& tensor) {
   bool found = false;
-  if (depth > 0) {
-    ForEachChild(expr, [&](const Node& child, Role /*role*/) {
-      found = found || Accumulates(child, tensor, depth - 1);
-    });
-  }
+  ForEachNode(expr, [&](const Node& node) { found = found || node.SameAs(tensor); });
   return found;
 }
 
@@ -75,9 +69,16 @@ Buffer Reader::ResolveBuffer(Word& word, Span use) {
   if (implied_.declares) {
     words_.DefineForFunction(word, buffer, false);
     implied_.buffers.push_back(buffer);
+    implied_.unwritten.insert(buffer.header());
     if (output_.anchors != nullptr) output_.anchors->push_back({buffer.header(), use});
   }
   return buffer;
+}
+
+void Reader::NoteStore(Word& word, const Tensor& tensor, const Expr& value) {
+  if (!implied_.unwritten.empty() && implied_.unwritten.erase(tensor->buffer.header()) > 0)
+    implied_.written.push_back(tensor->buffer);
+  if (!implied_.accumulators.empty()) NoteAccumulator(word, value);
 }
 
 /// `X__reduce_init` is taken to view X until the reduction turns out to run in a cache of X.
@@ -85,7 +86,7 @@ void Reader::NoteAccumulator(Word& word, const Expr& value) {
   for (std::string_view name = word.text; !name.empty(); name = CachedName(name)) {
     const auto pending = implied_.accumulators.find(&words_.Get(name));
     if (pending == implied_.accumulators.end()) continue;
-    if (pending->second == nullptr && Accumulates(value, word.tensor.entity)) {
+    if (pending->second == nullptr && Reads(value, word.tensor.entity)) {
       pending->second = &word;
       word.is_pinned = true;
       implied_.misread |= pending->first != &word;

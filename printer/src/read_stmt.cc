@@ -14,12 +14,6 @@ Stmt Reader::ReadStmt() {
   ForgetReadText();
   if (At('{') || (At(kName) && token().word->is_reserved && !token().quoted)) {
     Stmt compound = WithStack([&] { return ReadCompound(); });
-    // A Block that declares nothing will be spliced into its parent.
-    const auto* block = compound.As<Block>();
-    if (block != nullptr &&
-        std::none_of(block->stmts.begin(), block->stmts.end(),
-                     [](const Stmt& inner) { return IsDeclaration(inner.kind()); }))
-      return compound;
     if (compound.defined()) return Anchored(std::move(compound), begin);
   }
   Stmt stmt = ReadSimple();
@@ -59,7 +53,7 @@ Stmt Reader::ReadSimple() {
     List<Expr> indices = ReadExprs('[', ']', "indices");
     if (AcceptHere('=')) {
       Expr value = ReadExpr("value");
-      if (!implied_.accumulators.empty()) NoteAccumulator(word, value);
+      NoteStore(word, tensor, value);
       return Make(Store{std::move(tensor), std::move(indices), std::move(value)});
     }
     if (output_.notes != nullptr) output_.notes->clear();
@@ -107,22 +101,46 @@ void Reader::ExpectClosingBrace(std::uint32_t open) {
   Expect('}');
 }
 
-void Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_body) {
+/// Appends statements up to the closing brace, and returns their weight.
+std::uint64_t Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_body) {
   // A light statement is traded as a whole by the innermost list that is heavy or outermost.
   const std::size_t first_pending = pending_.size();
   std::uint64_t weight = is_function_body ? detail::kHeavy : 0;
   while (!At('}') && !At(kEnd) && !(is_function_body && AtSection("cleanup"))) {
+    const std::size_t first = stmts.size();
     const std::size_t first_anchor = anchor_count();
-    weight += stmts.emplace_back(ReadStmt()).header()->weight;
-    if (stmts.back().Is<Block>()) Accept(',');
+    const std::uint64_t added =
+        At('{') ? ReadBraced(stmts) : stmts.emplace_back(ReadStmt()).header()->weight;
+    weight += added;
     if (output_.exchange == nullptr) continue;
-    pending_.push_back({stmts.size() - 1, first_anchor, anchor_count()});
+    for (std::size_t i = first; added < detail::kHeavy && i < stmts.size(); ++i)
+      pending_.push_back({i, first_anchor, anchor_count()});
     for (; weight >= detail::kHeavy && pending_.size() > first_pending; pending_.pop_back()) {
       Trade(stmts[pending_.back().index], pending_.back().first_anchor,
             pending_.back().last_anchor);
     }
   }
   pending_.resize(first_pending);
+  return weight;
+}
+
+/// Braces in a list. Those that declare nothing make no Block, which each level would copy again.
+std::uint64_t Reader::ReadBraced(std::vector<Stmt>& stmts) {
+  const std::uint32_t open = here();
+  const detail::ScopedValue nesting(nesting_, Deeper(token().span));
+  const std::size_t first = stmts.size();
+  const std::size_t outside = words_.depth();
+  lexer_.Next();
+  const std::uint64_t weight = WithStack([&] { return ReadStatements(stmts, false); });
+  ExpectClosingBrace(open);
+  if (words_.depth() > outside || (stmts.size() > first + 1 && stmts.back().Is<Block>())) {
+    Stmt block = Make(Block{{std::make_move_iterator(stmts.data() + first), stmts.size() - first}});
+    stmts.resize(first);
+    stmts.push_back(Anchored(std::move(block), open));
+  }
+  words_.PopTo(outside);
+  Accept(',');
+  return weight;
 }
 
 void Reader::ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open) {

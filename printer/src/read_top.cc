@@ -8,17 +8,17 @@
 
 namespace cinn_ir::text {
 
-Items Reader::ReadItems(bool in_log) {
+Items Reader::ReadItems() {
   Items items;
   try {
     ReadExterns();
     if (At(kEnd)) Fail(token().span, "there is no IR in this text");
     ReadImplied(false, [&] {
       items = {};
-      ReadSequence(items, in_log);
+      ReadSequence(items);
     });
     statement_begin_ = here();
-    if (!in_log && !At(kEnd)) Unexpected("a function or a statement");
+    if (!At(kEnd)) Unexpected("a function or a statement");
   } catch (const ParseError&) {
     throw;
   } catch (const Error& error) {
@@ -76,16 +76,11 @@ void Reader::ReadImplied(bool declares, FunctionRef<void()> read) {
   }
 }
 
-void Reader::ReadSequence(Items& items, bool in_log) {
+void Reader::ReadSequence(Items& items) {
   while (!At(kEnd) && !At('}')) {
     ReadItem(items);
-    if (!Accept(',') && in_log && !AtIr()) return;
+    Accept(',');
   }
-}
-
-bool Reader::AtIr() {
-  return AtFunction() || AtModule() || AtWrapper() || AtWord("ScheduleBlock") ||
-         (At(kName) && AtLoop());
 }
 
 bool Reader::AtFunction() {
@@ -111,7 +106,7 @@ void Reader::ReadItem(Items& items) {
     Expect('{');
     const std::size_t outside = words_.depth();
     std::vector<Stmt> stmts = std::exchange(items.stmts, {});
-    WithStack([&] { ReadSequence(items, false); });
+    WithStack([&] { ReadSequence(items); });
     ExpectClosingBrace(open);
     words_.PopTo(outside);
     if (!items.stmts.empty() || (items.functions.empty() && items.modules.empty()))
@@ -214,7 +209,9 @@ void Reader::ReadFunctionBody(FuncNode& func) {
   } else {
     stmts.push_back(ReadStmt());
   }
-  buffers.insert(buffers.end(), implied_.buffers.begin(), implied_.buffers.end());
+  buffers.insert(buffers.end(), implied_.written.begin(), implied_.written.end());
+  std::copy_if(implied_.buffers.begin(), implied_.buffers.end(), std::back_inserter(buffers),
+               [&](const Buffer& buffer) { return implied_.unwritten.contains(buffer.header()); });
   func.temp_buffers = std::move(buffers);
   stmts.insert(stmts.begin(), implied_.views.begin(), implied_.views.end());
   func.body = std::move(stmts);

@@ -99,6 +99,12 @@ bool Reader::AtFunctionalCast() {
   return is_cast;
 }
 
+/// `(T)1.0f` can only be a cast, whatever T is.
+bool Reader::AtNumberAfterParenthesis() {
+  const Token next = lexer_.Peek();
+  return next.kind == kNumber && next.attached();
+}
+
 bool Reader::AtCStyleCast() {
   // Most parentheses fail here, without the cost of a token.
   const std::string_view rest = lexer_.From(token().span.end);
@@ -112,7 +118,7 @@ bool Reader::AtCStyleCast() {
     lexer_.SkipTo(token().span.end + TemplateLength(token().span.end));
     bool pointer = false;
     while (Accept('*')) pointer = true;
-    is_cast = At(')') && (is_const || builtin || pointer);
+    is_cast = At(')') && (is_const || builtin || pointer || AtNumberAfterParenthesis());
   }
   lexer_.Rewind(start);
   return is_cast;

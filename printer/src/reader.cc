@@ -71,7 +71,7 @@ Items ReadLog(const SourceText& source, Sharing sharing, Reader::Output output) 
   if (dumps.empty()) source.Fail({}, "this is a glog log with no IR dump in it");
   Items all;
   for (const LoggedDump& dump : dumps) {
-    Items items = Reader(source, dump.span, sharing, output).ReadItems(true);
+    Items items = Reader(source, dump.span, sharing, output).ReadItems();
     Append(all.functions, items.functions);
     Append(all.modules, items.modules);
     if (!items.stmts.empty()) all.stmts.push_back(Body(std::move(items.stmts)));
@@ -137,8 +137,7 @@ Node ReadProgram(const SourceText& source, std::optional<Span> part, Sharing sha
                  Reader::Output output) {
   const Span whole = {0, static_cast<std::uint32_t>(source.text().size())};
   try {
-    return Assemble(
-        Reader(source, part.value_or(whole), sharing, output).ReadItems(part.has_value()));
+    return Assemble(Reader(source, part.value_or(whole), sharing, output).ReadItems());
   } catch (const ParseError&) {
     // No glog prefix is valid IR, so a text that parses is never searched for one.
     if (part || !IsLog(source.text())) throw;

@@ -54,8 +54,7 @@ class Reader {
 
   Reader(const SourceText& source, Span part, Sharing sharing, Output output);
 
-  /// In a log, other text may follow the IR.
-  Items ReadItems(bool in_log);
+  Items ReadItems();
   /// Reads one construct for the sake of its notes. They point into this reader.
   void ReadNotes(Kind kind);
 
@@ -86,6 +85,10 @@ class Reader {
     /// For each X with an `X__reduce_init`, the tensor that its reduction accumulates in.
     boost::unordered_flat_map<Word*, Word*> accumulators = {};
     bool misread = false;
+    /// The temporaries by their first store. That order, unlike the one of first mention, is the
+    /// same if operands swap or regions differ.
+    std::vector<Buffer> written = {};
+    boost::unordered_flat_set<const detail::Header*> unwritten = {};
   };
   struct PendingTrade {
     std::size_t index;
@@ -206,6 +209,7 @@ class Reader {
   Type ReadType(std::string_view field = "type");
   std::size_t TemplateLength(std::uint32_t offset) const;
   bool AtFunctionalCast();
+  bool AtNumberAfterParenthesis();
   bool AtCStyleCast();
   bool AtLet();
 
@@ -214,6 +218,7 @@ class Reader {
   Expr Resolve(Word& word);
   Tensor ResolveTensor(Word& word, Span use);
   Buffer ResolveBuffer(Word& word, Span use);
+  void NoteStore(Word& word, const Tensor& tensor, const Expr& value);
   void NoteAccumulator(Word& word, const Expr& value);
   bool AtInlineEntity();
   Node ReadEntity();
@@ -251,7 +256,8 @@ class Reader {
   int Deeper(Span head) const;
   Stmt ReadSimple();
   Stmt ReadAssignmentOrValue();
-  void ReadStatements(std::vector<Stmt>& stmts, bool is_function_body);
+  std::uint64_t ReadStatements(std::vector<Stmt>& stmts, bool is_function_body);
+  std::uint64_t ReadBraced(std::vector<Stmt>& stmts);
   void ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open);
   void ExpectClosingBrace(std::uint32_t open);
   Body ReadBody();
@@ -270,9 +276,8 @@ class Reader {
   List<BufferRange> ReadRegions(std::string_view field);
 
   // read_top.cc
-  void ReadSequence(Items& items, bool in_log);
+  void ReadSequence(Items& items);
   void ReadExterns();
-  bool AtIr();
   void ReadItem(Items& items);
   Node ReadLoneNode();
   bool AtFunction();
@@ -308,7 +313,7 @@ class Reader {
   std::vector<Recent> recent_;  // Expressions to share, by hash; empty for Sharing::kTree.
 };
 
-/// Reads a whole text. If `part` is given, it is one message of a log.
+/// Reads a whole text. If `part` is given, it reads only that.
 Node ReadProgram(const SourceText& source, std::optional<Span> part, Sharing sharing,
                  Reader::Output output);
 

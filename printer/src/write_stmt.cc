@@ -217,7 +217,9 @@ void Writer::Regions(std::string_view keyword, const List<BufferRange>& regions)
   NewLine();
   Put(keyword);
   Join(regions, [&](const BufferRange& region) {
+    const bool in_dump = std::exchange(in_dump_, false);  // Here no name is implied.
     UseBuffer(region.buffer);
+    in_dump_ = in_dump;
     Put('[');
     Join(region.ranges, [&](const Range& range) {
       if (range.index.Is<VarNode>()) {

@@ -149,8 +149,8 @@ TEST_F(Cli, PassesFollowsEachFunctionThroughALog) {
                            "W1119 10:56:46.3 1 x.cc:1] unrelated\n" +
                            dump(1, "Simplify", "f", "A[0] = 1") +
                            dump(2, "Simplify", "f", "A[0] = 7") +
-                           dump(1, "Unroll", "f", long_body).substr(0, 30'000) + '\n' +
-                           dump(1, "Fold", "f", "A[0] = 2"));
+                           dump(1, "Unroll", "f", long_body).substr(0, 30'000) +
+                           "\nprinted by Python\n" + dump(1, "Fold", "f", "A[0] = 2"));
   const Outcome outcome = Run("passes log");
   EXPECT_EQ(outcome.code, 0);
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("unchanged: function f: After Simplify (line 10, thread "
@@ -160,7 +160,13 @@ TEST_F(Cli, PassesFollowsEachFunctionThroughALog) {
                                  HasSubstr("1 vs 2\n  --- log:12:8"),
                                  HasSubstr("1 changed, 2 unchanged, 1 cut off")));
   EXPECT_THAT(Run("passes log --format html").out, HasSubstr("<mark>2</mark>"));
-  EXPECT_THAT(Run("passes a.ir").err, HasSubstr("no line starts with a glog prefix"));
+  folder_.Write("moved", dump(1, "A", "f", "A[0] = 1") + dump(2, "B", "f", "A[0] = 2") +
+                             dump(1, "C", "f", "A[0] = 2"));
+  EXPECT_THAT(Run("passes moved").out, AllOf(HasSubstr("\nchanged: function f: After B"),
+                                             HasSubstr("unchanged: function f: After C")));
+  folder_.Write("bad", dump(1, "A", "f", "A[0] = 1") + dump(1, "B", "f", "A[0] = = 1"));
+  EXPECT_EQ(Run("passes bad").code, 2);
+  EXPECT_THAT(Run("passes a.ir").err, HasSubstr("no line has a glog prefix"));
 }
 
 }  // namespace

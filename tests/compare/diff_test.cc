@@ -91,6 +91,13 @@ TEST(Diff, OneCauseIsOneDifference) {
               ElementsAre(HasSubstr("only the right has this function: function g")));
 }
 
+TEST(Diff, VeryManyChangesInOneStatementAreOne) {
+  const auto call = [](int argument) {
+    return fmt::format("f({})", fmt::join(std::vector<int>(300, argument), ", "));
+  };
+  EXPECT_THAT(Reasons(call(1), call(2)), ElementsAre(HasSubstr("the statements differ")));
+}
+
 TEST(Diff, SaysInWordsWhatIsHardToSee) {
   EXPECT_THAT(Reasons("f(0.0f)", "f(-0.0f)"), ElementsAre(HasSubstr("in the sign of zero")));
   EXPECT_THAT(Reasons("buffer T: int8[1]", "buffer T: int8[1] @local"),

@@ -60,6 +60,10 @@ TEST(Suffixes, FollowThePattern) {
   const CompareOptions digits = {.names = Names::kIgnoreSuffix, .suffix_pattern = R"(\d+)"};
   EXPECT_TRUE(Same("ScheduleBlock(B1x) {}", "ScheduleBlock(B22x) {}", digits));
   EXPECT_FALSE(Same("ScheduleBlock(B1x) {}", "ScheduleBlock(B22x) {}", kSuffix));
+  EXPECT_TRUE(Same("function f (_B) { B__reduce_init[0] = 0 }",
+                   "function f (_B_1) { B_1__reduce_init[0] = 0 }",
+                   {.names = Names::kIgnoreSuffix,
+                    .suffix_pattern = R"((_\d+)+(?=__reduce_init$|_[a-z]+_temp_buffer|$))"}));
   EXPECT_THROW(IrEqual(Expr(1), Expr(2), {.names = Names::kIgnoreSuffix, .suffix_pattern = "("}),
                PatternError);
   const Stmt long_name = Bind(Var(std::string(60, 'a')), 1);
@@ -92,6 +96,15 @@ TEST(Alpha, RenamesFunctionsButNotOutsideCallees) {
                     "function a () { g() }\nfunction b () {}", kAlpha));
   EXPECT_FALSE(Same("function exp (_A) { A[0] = exp(A[0]) }",
                     "function log (_A) { A[0] = log(A[0]) }", kAlpha));
+}
+
+TEST(Alpha, AFunctionPassedAsAValueFollowsItsRenaming) {
+  const char* host = "function f () { launch(a) }\nfunction a () { x() }\nfunction b () { y() }";
+  EXPECT_TRUE(Same(
+      host, "function f () { launch(b) }\nfunction b () { x() }\nfunction a () { y() }", kAlpha));
+  EXPECT_FALSE(Same(
+      host, "function f () { launch(a) }\nfunction b () { x() }\nfunction a () { y() }", kAlpha));
+  EXPECT_FALSE(Same("for (g, 0, n) g(g)", "for (h, 0, n) h(h)", kAlpha));
 }
 
 TEST(Alpha, SaysWhichNamePairsWithWhich) {

@@ -61,6 +61,7 @@ TEST(Grammar, DumpSpellings) {
       {"cinn_buffer_t* b\nfloat32<4> v\nunsigned int n",
        "cinn_buffer_t* b\nfloat32x4 v\n`unsigned int` n"},
       {"x[0] = ((cinn_pod_value_t*)(args))[1]", "x[0] = cast<cinn_pod_value_t*>(args)[1]"},
+      {"(float8e4m3)1.0f", "cast<float8e4m3>(1.0f)"},
       {"f(pod_value_to_cinn_buffer_t*(x))", "f(pod_value_to<cinn_buffer_t*>(x))"},
       {"in[k] = k[k] + for[blockIdx.x] + max[0] + a.b_0[]",
        "in[k] = k[k] + for[blockIdx.x] + max[0] + a.b_0[]"},
@@ -116,6 +117,8 @@ TEST(Grammar, AnInitSharesTheBufferOfItsReduction) {
       init_of(
           "C_local_temp_buffer[0] = C_local_temp_buffer[0] + A[0]\nC[0] = C_local_temp_buffer[0]"),
       HasSubstr("on C_local_temp_buffer\n"));
+  EXPECT_THAT(init_of("C_local_temp_buffer[0] = C_local_temp_buffer[0] + 1 + 1 + 1 + 1 + 1"),
+              HasSubstr("on C_local_temp_buffer\n"));
   // This cache is a reader's.
   EXPECT_THAT(init_of("C[0] = C[0] + A[0]\nC_local_temp_buffer[0] = C[0]"), HasSubstr("on C\n"));
 }
@@ -133,6 +136,20 @@ TEST(Grammar, WhatADumpDefinesCanBeRenamed) {
   EXPECT_IR_NE(dump,
                "function f (_A, _B) {\n alloc(_T, 4)\n T[0] = A[S1]\n g(Tensor(T, [4]), _B)\n}",
                alpha);
+}
+
+TEST(Grammar, OptionsWorkOnWhatADumpImplies) {
+  for (const Names names : {Names::kExact, Names::kAlpha}) {
+    EXPECT_IR_EQ(
+        "function f (_A) { ScheduleBlock(T) {\n read_buffers(_U[], _Stale[])\n T[0] = U[0] } }",
+        "function f (_A) { ScheduleBlock(T) { T[0] = U[0] } }",
+        {.names = names, .ignore_annotations = true});
+    EXPECT_IR_EQ("function f (_A) { A[0] = X[0] + Y[0]\n X[0] = 1\n Y[0] = 2 }",
+                 "function f (_A) { A[0] = Y[0] + X[0]\n X[0] = 1\n Y[0] = 2 }",
+                 {.names = names, .commutative = true});
+    EXPECT_IR_EQ("function f (_A) { A[0] = X[0] + Y[0] }", "function f (_A) { A[0] = Y[0] + X[0] }",
+                 {.names = names, .commutative = true});
+  }
 }
 
 TEST(BadInput, NamesThePlaceAndTheCause) {
@@ -211,6 +228,28 @@ TEST(Log, DumpsAreFoundAmongOtherMessages) {
   EXPECT_EQ(dumps[0].thread, "69953");
   EXPECT_EQ(dumps[1].label, "other.cc:9");
   EXPECT_IR_EQ(kLog, "function f (_A) { A[0] = 1 }\nfunction g (_B) {}");
+}
+
+TEST(Log, NoFormOfDumpIsPassedOver) {
+  const std::string prefix = "I1119 10:56:46.273334 1 o.cc:66] ";
+  for (const std::string& dump :
+       {"if ((i < 4)) {\nA[0] = 1\n} else {\nA[0] = 2\n}"s, "{\n float32 x = 1.0f\n}"s,
+        "{\n f()\n}"s, "{\n}"s, "{ }"s, "A[0] = 1"s, "serial for (i, 0, 2)\n  A[i] = 1"s,
+        "function f (_A)\nalloc(_A, 1)"s, "{\nf()\n},\n{\ng()\n}"s,
+        "\n-----\nfunction f (_A)\n{\n}"s,
+        "\nfunction " + std::string(2000, 'f') + " (in A: int8[1])\n{\n}"}) {
+    const std::string ir = dump.substr(dump.find_first_not_of("\n-"));
+    EXPECT_IR_EQ(prefix + "After X:" + dump + "\nother output\n", ir);
+    EXPECT_IR_EQ("50%\x1b[33m" + prefix + "After_X: " + dump + "\n\x1b[m" + prefix + "done", ir);
+  }
+  const char* both = "function f (_A) {}\nfunction g (_A) {}";
+  EXPECT_IR_EQ(prefix + "Beforefunction f (_A) {}\nAfter:\nfunction g (_A) {}", both);
+  EXPECT_IR_EQ("function f (_A) {}\n" + prefix + "function g (_A) {}", both);
+  EXPECT_THAT(ErrorOf(prefix + "function f (_A) {}\nA[0] = 1"), HasSubstr("not both"));
+  for (const char* other : {"Enter function Lower(name: f)", "Module m {loaded}", "shape[0] = 3",
+                            "set: { }", "{\n \"a\": 1\n}", "code:\nif (x) {\n  y[0] = 1;\n}"}) {
+    EXPECT_THAT(FindDumps(prefix + other), testing::IsEmpty()) << other;
+  }
 }
 
 TEST(Log, SaysWhenGlogCutADump) {

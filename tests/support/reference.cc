@@ -63,8 +63,14 @@ class Canonical {
     return text;
   }
 
+  /// A variable of unknown type may name a function.
+  std::size_t DepthOfUse(const Node& entity) const {
+    const bool untyped = entity.Is<VarNode>() && entity.As<VarNode>()->type == kUnknownType;
+    return std::max(Depth(IdentityOf(entity)), untyped ? Depth(NameOf(entity).header()) : 0);
+  }
+
   std::string Used(const Node& entity) {
-    if (const std::size_t depth = Depth(IdentityOf(entity))) return '#' + std::to_string(depth);
+    if (const std::size_t depth = DepthOfUse(entity)) return '#' + std::to_string(depth);
     if (IdentityOf(entity) != entity.header())
       return "view " + Used(entity.As<TensorNode>()->buffer);
     if (!options_.map_free_variables) return Declared(entity, Names::kExact);
@@ -84,6 +90,8 @@ class Canonical {
     const std::size_t depth = bound_.size();
     if (const auto* block = node.As<Block>()) {
       text += '{' + Statements(*block) + '}';
+    } else if (node.Is<FuncNode>() && options_.commutative) {
+      text += Field(WithUndeclaredSorted(*node.As<FuncNode>()));
     } else if (Commutes(node)) {
       text += Unordered(*AsBinary(node));
     } else {
@@ -91,6 +99,20 @@ class Canonical {
     }
     if (!IsDeclaration(node.kind())) bound_.resize(depth);
     return text;
+  }
+
+  FuncNode WithUndeclaredSorted(FuncNode func) const {
+    Def<Buffer>* first = func.temp_buffers.end();
+    const auto like_the_last = [&](const Buffer& buffer) {
+      const BufferNode& last = *func.temp_buffers.back();
+      return buffer->type == kUnknownType && !buffer->shape && !buffer->offset.defined() &&
+             buffer->scope == last.scope;
+    };
+    while (first != func.temp_buffers.begin() && like_the_last(first[-1])) --first;
+    std::stable_sort(first, func.temp_buffers.end(), [&](const Buffer& a, const Buffer& b) {
+      return Renamed(a->name, options_.names) < Renamed(b->name, options_.names);
+    });
+    return func;
   }
 
   std::string Statements(const Block& block) {
@@ -141,7 +163,7 @@ class Canonical {
     } else if constexpr (std::is_same_v<T, VarMap>) {
       // Bound keys by their depth, then free ones.
       std::vector<VarMap::Entry> entries = field.entries().ToVector();
-      const auto rank = [&](const VarMap::Entry& entry) { return Depth(entry.key.header()) - 1; };
+      const auto rank = [&](const VarMap::Entry& entry) { return DepthOfUse(entry.key) - 1; };
       std::stable_sort(entries.begin(), entries.end(),
                        [&](const auto& x, const auto& y) { return rank(x) < rank(y); });
       ambiguous |= options_.map_free_variables &&

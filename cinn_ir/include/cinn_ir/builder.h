@@ -54,7 +54,7 @@ Expr Apply(Name callee, List<Expr> args = {});
 /// A Constant from literals of type `type`, in row-major order.
 Expr MakeConstant(Type type, List<std::int64_t> shape, const std::vector<Expr>& elements);
 
-Stmt Assign(Tensor tensor, List<Expr> indices, Expr value);
+Stmt Assign(const Tensor& tensor, List<Expr> indices, Expr value);
 /// `Assign(C(i, j), value)` stores to the element that the load names.
 Stmt Assign(const Ref<Load>& element, Expr value);
 /// A Let.

@@ -31,7 +31,10 @@ class List {
     T* out = begin();
     std::size_t done = 0;
     try {
-      for (; done < count; ++done, ++first) new (out + done) T(*first);
+      for (; done < count; ++done, ++first) {
+        new (out + done) T(*first);
+        asm("" : "+r"(done));  // Most lists are too short to be worth a call to memmove.
+      }
     } catch (...) {
       Clear(done);
       throw;
@@ -77,7 +80,7 @@ class List {
 
   void Clear(std::size_t constructed) noexcept {
     T* items = begin();
-    for (std::size_t i = 0; i < constructed; ++i) items[i].~T();
+    for (std::size_t i = constructed; i-- > 0;) items[i].~T();
     if (size_ > kInline) detail::PoolFree(items, size_ * sizeof(T));
   }
 

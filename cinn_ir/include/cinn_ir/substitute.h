@@ -10,7 +10,9 @@ namespace cinn_ir {
 using Substitution = std::vector<std::pair<Var, Expr>>;
 
 /// Replaces the free uses of each variable, all at once. A definition that would capture a name
-/// in a replacement is renamed, from `i` to `i_1` or the next unused suffix.
+/// in a replacement is renamed, from `i` to `i_1` or the next unused suffix. Types are not checked.
+/// The shape of a tensor that `node` does not define is read in the scope of each use, so where a
+/// loop may hide a size, substitute in the whole function.
 Node Substitute(const Node& node, const Substitution& substitution);
 
 inline Expr Substitute(const Expr& expr, const Substitution& substitution) {

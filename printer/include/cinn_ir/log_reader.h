@@ -16,11 +16,13 @@ struct LoggedDump {
   std::string thread;
   /// The message before the IR, such as `After Optimize X`; else the `file:line` that logged it.
   std::string label;
-  /// From the start of the IR to the end of the message.
+  /// One function, one module, or statements.
   Span span;
+  /// Whether the message ends while a bracket is open.
+  bool is_cut_off = false;
 };
 
-/// Whether some line of `text` has a glog prefix.
+/// Whether `text` holds a glog prefix.
 bool IsLog(std::string_view text);
 
 std::vector<LoggedDump> FindDumps(std::string_view log);

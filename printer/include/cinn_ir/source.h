@@ -26,7 +26,7 @@ class Source {
   using Exchange = FunctionRef<Stmt(const Stmt&)>;
   /// Offers small statements to `exchange` as they are read, so that two texts can share them.
   Source(const SourceText& text, Sharing sharing, const Exchange& exchange);
-  /// Parses the program at the start of `part`, and ignores other text that follows it.
+  /// Parses one part of a text, such as a dump in a log.
   Source(const SourceText& text, Span part, Sharing sharing = Sharing::kTree);
 
   const SourceText& text() const;

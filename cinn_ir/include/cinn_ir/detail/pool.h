@@ -34,6 +34,7 @@ inline void* PoolAllocate(std::size_t bytes) {
     }
     FreeBlock* block = list.head;
     list.head = block->next;
+    __builtin_prefetch(list.head, 1);
     ++list.room;
     return block;
   }

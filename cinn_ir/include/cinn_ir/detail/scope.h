@@ -42,7 +42,7 @@ class Scope {
   const Binding& binding(Entry level) const { return bindings_[level]; }
   std::size_t depth() const { return depth_; }
 
-  void Bind(const Header* name, std::uint64_t label) {
+  [[gnu::always_inline]] void Bind(const Header* name, std::uint64_t label) {
     if (depth_ + 1 == capacity_) [[unlikely]] {
       GrowBindings();
     }
@@ -50,7 +50,7 @@ class Scope {
     bindings_[++depth_] = {name, slot, table_[slot], ++serial_, label};
     table_[slot] = static_cast<Entry>(depth_);
   }
-  void PopTo(std::size_t depth) {
+  [[gnu::always_inline]] void PopTo(std::size_t depth) {
     for (; depth_ > depth; --depth_) table_[bindings_[depth_].slot] = bindings_[depth_].hidden;
   }
 
