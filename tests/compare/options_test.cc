@@ -319,16 +319,16 @@ TEST(EqualFaults, StableHash) {
                               .commutative = true,
                               .match_sharing = true};
   EXPECT_EQ(kIrHashVersion, 1);
-  EXPECT_EQ(IrHash(program), 0x1U);
-  EXPECT_EQ(IrHash(program, kSuffix), 0x2U);
-  EXPECT_EQ(IrHash(program, kAlpha), 0x3U);
-  EXPECT_EQ(IrHash(program, all), 0x4U);
+  EXPECT_EQ(IrHash(program), 0x1a5bcd72501e9101U);
+  EXPECT_EQ(IrHash(program, kSuffix), 0x65d295d2f0f1deefU);
+  EXPECT_EQ(IrHash(program, kAlpha), 0x2c7a2a2b4144f926U);
+  EXPECT_EQ(IrHash(program, all), 0x30e0056384e58292U);
   // One value for every kind of node under every option.
   const Node every_node = Parse(ReadFile(InProject("tests/compare/every_node.ir")));
   std::mt19937_64 random(5);
   std::uint64_t digest = 0;
   for (int i = 0; i < 500; ++i) digest = digest * 31 + IrHash(every_node, RandomOptions(random));
-  EXPECT_EQ(digest, 0x5U);
+  EXPECT_EQ(digest, 0x5b306fb036d707faU);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cinn_ir/detail/pool.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <initializer_list>
 #include <iterator>
@@ -46,7 +47,7 @@ class List {
     // Inline items are handles or integers, which can be moved as bytes. They were just written a
     // word at a time, and a wider read would stall, so the compiler must not merge these.
     for (std::size_t at = 0; at < sizeof(Storage); at += sizeof(void*)) {
-      void* word = nullptr;
+      std::uintptr_t word = 0;
       std::memcpy(&word, reinterpret_cast<const char*>(&other.storage_) + at, sizeof(word));
       asm("" : "+r"(word));
       std::memcpy(reinterpret_cast<char*>(&storage_) + at, &word, sizeof(word));
