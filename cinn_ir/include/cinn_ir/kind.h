@@ -8,37 +8,71 @@
 #include <string_view>
 
 // Rows are X(kind, struct, base handle).
-#define CINN_IR_BINARY_NODES(X)                                                                   \
-  X(Add, Add, Expr)                                                                               \
-  X(Sub, Sub, Expr) X(Mul, Mul, Expr) X(Div, Div, Expr) X(Mod, Mod, Expr)                         \
-      X(FloorDiv, FloorDiv, Expr) X(FloorMod, FloorMod, Expr) X(Min, Min, Expr) X(Max, Max, Expr) \
-          X(FracOp, FracOp, Expr) X(EQ, EQ, Expr) X(NE, NE, Expr) X(LT, LT, Expr) X(LE, LE, Expr) \
-              X(GT, GT, Expr) X(GE, GE, Expr) X(And, And, Expr) X(Or, Or, Expr)
+// clang-format off
+#define CINN_IR_BINARY_NODES(X) \
+  X(Add, Add, Expr) \
+  X(Sub, Sub, Expr) \
+  X(Mul, Mul, Expr) \
+  X(Div, Div, Expr) \
+  X(Mod, Mod, Expr) \
+  X(FloorDiv, FloorDiv, Expr) \
+  X(FloorMod, FloorMod, Expr) \
+  X(Min, Min, Expr) \
+  X(Max, Max, Expr) \
+  X(FracOp, FracOp, Expr) \
+  X(EQ, EQ, Expr) \
+  X(NE, NE, Expr) \
+  X(LT, LT, Expr) \
+  X(LE, LE, Expr) \
+  X(GT, GT, Expr) \
+  X(GE, GE, Expr) \
+  X(And, And, Expr) \
+  X(Or, Or, Expr)
 
-#define CINN_IR_OTHER_NODES(X)                                                                    \
-  X(IntImm, IntImm, Expr)                                                                         \
-  X(UIntImm, UIntImm, Expr) X(FloatImm, FloatImm, Expr) X(StringImm, StringImm, Expr)             \
-      X(Constant, Constant, Expr) X(Var, VarNode, Expr) X(Minus, Minus, Expr) X(Not, Not, Expr)   \
-          X(Cast, Cast, Expr) X(Select, Select, Expr) X(Ramp, Ramp, Expr)                         \
-              X(Broadcast, Broadcast, Expr) X(Sum, Sum, Expr) X(Product, Product, Expr)           \
-                  X(Load, Load, Expr) X(IndirectLoad, IndirectLoad, Expr) X(Call, Call, Expr) X(  \
-                      Reduce, Reduce, Expr) X(IntrinsicOp, IntrinsicOp, Expr)                     \
-                      X(PrimitiveNode, PrimitiveNode, Expr) X(TensorOperand, TensorOperand, Expr) \
-                          X(BufferOperand, BufferOperand, Expr) X(Block, Block, Stmt) X(          \
-                              Store, Store, Stmt) X(IndirectStore, IndirectStore, Stmt)           \
-                              X(Let, Let, Stmt) X(DeclareBuffer, DeclareBuffer, Stmt) X(          \
-                                  DeclareTensor, DeclareTensor, Stmt) X(Evaluate, Evaluate, Stmt) \
-                                  X(IfThenElse, IfThenElse, Stmt) X(Alloc, Alloc, Stmt)           \
-                                      X(Free, Free, Stmt) X(For, For, Stmt)                       \
-                                          X(PolyFor, PolyFor, Stmt)                               \
-                                              X(ScheduleBlockRealize, ScheduleBlockRealize, Stmt) \
-                                                  X(ScheduleBlock, ScheduleBlock, Node)           \
-                                                      X(Buffer, BufferNode, Node)                 \
-                                                          X(Tensor, TensorNode, Node)             \
-                                                              X(LoweredFunc, FuncNode, Node)      \
-                                                                  X(Module, ModuleNode, Node) X(  \
-                                                                      Attr, AttrNode, Node)       \
-                                                                      X(Object, ObjectNode, Node)
+#define CINN_IR_OTHER_NODES(X) \
+  X(IntImm, IntImm, Expr) \
+  X(UIntImm, UIntImm, Expr) \
+  X(FloatImm, FloatImm, Expr) \
+  X(StringImm, StringImm, Expr) \
+  X(Constant, Constant, Expr) \
+  X(Var, VarNode, Expr) \
+  X(Minus, Minus, Expr) \
+  X(Not, Not, Expr) \
+  X(Cast, Cast, Expr) \
+  X(Select, Select, Expr) \
+  X(Ramp, Ramp, Expr) \
+  X(Broadcast, Broadcast, Expr) \
+  X(Sum, Sum, Expr) \
+  X(Product, Product, Expr) \
+  X(Load, Load, Expr) \
+  X(IndirectLoad, IndirectLoad, Expr) \
+  X(Call, Call, Expr) \
+  X(Reduce, Reduce, Expr) \
+  X(IntrinsicOp, IntrinsicOp, Expr) \
+  X(PrimitiveNode, PrimitiveNode, Expr) \
+  X(TensorOperand, TensorOperand, Expr) \
+  X(BufferOperand, BufferOperand, Expr) \
+  X(Block, Block, Stmt) \
+  X(Store, Store, Stmt) \
+  X(IndirectStore, IndirectStore, Stmt) \
+  X(Let, Let, Stmt) \
+  X(DeclareBuffer, DeclareBuffer, Stmt) \
+  X(DeclareTensor, DeclareTensor, Stmt) \
+  X(Evaluate, Evaluate, Stmt) \
+  X(IfThenElse, IfThenElse, Stmt) \
+  X(Alloc, Alloc, Stmt) \
+  X(Free, Free, Stmt) \
+  X(For, For, Stmt) \
+  X(PolyFor, PolyFor, Stmt) \
+  X(ScheduleBlockRealize, ScheduleBlockRealize, Stmt) \
+  X(ScheduleBlock, ScheduleBlock, Node) \
+  X(Buffer, BufferNode, Node) \
+  X(Tensor, TensorNode, Node) \
+  X(LoweredFunc, FuncNode, Node) \
+  X(Module, ModuleNode, Node) \
+  X(Attr, AttrNode, Node) \
+  X(Object, ObjectNode, Node)
+// clang-format on
 
 #define CINN_IR_NODES(X) CINN_IR_BINARY_NODES(X) CINN_IR_OTHER_NODES(X)
 
