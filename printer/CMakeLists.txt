@@ -21,3 +21,5 @@ cinn_ir_add_library(
   src/write_stmt.cc
   src/writer.cc)
 target_link_libraries(cinn_ir_printer PUBLIC cinn_ir::core PRIVATE fmt::fmt)
+# Counting line ends needs the vectoriser.
+set_source_files_properties(src/source_text.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -68,6 +68,8 @@ const char* Lexer::SkipComment(const char* at) {
   std::size_t length = 0;
   if (rest.starts_with("\xef\xbb\xbf")) {
     length = 3;  // Files that were joined have byte-order marks in the middle too.
+  } else if (rest.starts_with("\xc2\xa0")) {
+    length = 2;  // Text copied from a web page has no-break spaces.
   } else if (rest.starts_with("//")) {
     length = std::min(rest.find_first_of("\r\n"), rest.size());
   } else if (const std::size_t close =

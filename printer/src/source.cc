@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
-#include <tuple>
+#include <utility>
 
 #include "reader.h"
 
@@ -91,7 +91,20 @@ struct Source::Data {
       return std::pair(std::bit_cast<std::uintptr_t>(anchor.node), anchor.span.begin);
     };
     const auto before = [&](const Anchor& a, const Anchor& b) { return key(a) < key(b); };
-    std::call_once(sorted, [&] { std::sort(anchors.begin(), anchors.end(), before); });
+    // A few searches cost less than a sort, and most reports need only a few.
+    constexpr std::size_t kMostSearches = 32;
+    if (searched < kMostSearches * anchors.size()) {
+      const auto ends_before = [](const Anchor& anchor, std::uint32_t offset) {
+        return anchor.span.end <= offset;
+      };
+      auto at = std::lower_bound(anchors.begin(), anchors.end(), within.begin, ends_before);
+      for (; at != anchors.end() && at->span.end <= within.end; ++at) {
+        ++searched;
+        if (at->node == node && Contains(within, at->span)) return &*at;
+      }
+      return nullptr;
+    }
+    if (std::exchange(is_in_text_order, false)) std::sort(anchors.begin(), anchors.end(), before);
     const auto found =
         std::lower_bound(anchors.begin(), anchors.end(), Anchor{node, within}, before);
     return found != anchors.end() && found->node == node && Contains(within, found->span) ? &*found
@@ -101,6 +114,7 @@ struct Source::Data {
   /// The innermost anchor along `path`, and the steps that lead to it.
   std::pair<Anchor, std::size_t> Innermost(const Path& path,
                                            std::vector<Span>* passed = nullptr) const {
+    const std::lock_guard lock(mutex);
     std::pair<Anchor, std::size_t> best = {{nullptr, whole}, 0};
     // A root value was read as a statement, which no longer exists.
     if (IsExpr(root.kind())) return {{root.header(), whole}, 0};
@@ -121,7 +135,8 @@ struct Source::Data {
   SourceText text;
   Span whole;
   Node root;
-  mutable std::once_flag sorted;
+  mutable std::size_t searched = 0;
+  mutable bool is_in_text_order = true;  // By their ends; later by their nodes.
   mutable std::vector<Anchor> anchors;
   mutable std::mutex mutex;
   mutable std::unique_ptr<NoteTree> last_read;

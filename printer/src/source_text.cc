@@ -55,32 +55,56 @@ struct SourceText::Data {
     madvise(const_cast<char*>(text.data()) + begin, end - begin, MADV_DONTNEED);
   }
 
-  /// Where each line starts. Most texts are never asked.
-  const std::vector<std::uint32_t>& LineStarts() const {
+  /// Whether the byte at `offset` is the last of a line end.
+  bool EndsLine(std::size_t offset) const {
+    return text[offset] == '\n' ||
+           (text[offset] == '\r' && !text.substr(offset + 1).starts_with('\n'));
+  }
+  std::size_t CountLineEnds(std::size_t begin, std::size_t end) const {
+    const std::string_view part = text.substr(begin, end - begin);
+    std::uint32_t count = 0;
+    if (part.find('\r') == std::string_view::npos) {
+      for (const char c : part) count += c == '\n' ? 1 : 0;
+    } else {
+      for (std::size_t at = begin; at < end; ++at) count += EndsLine(at) ? 1 : 0;
+    }
+    return count;
+  }
+
+  /// How many lines end before each page of the text, and in all. Most texts are never asked.
+  const std::vector<std::uint32_t>& LinesBefore() const {
     std::call_once(once, [&] {
       constexpr std::size_t kStretch = 1 << 21;
-      line_starts.push_back(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-      for (std::size_t begin = 0; begin < text.size(); begin += kStretch) {
-        const std::string_view seen = text.substr(0, begin + kStretch);
-        std::size_t feed = seen.find('\n', begin);
-        std::size_t carriage = seen.find('\r', begin);
-        for (std::size_t end = 0; (end = std::min(feed, carriage)) != std::string_view::npos;) {
-          if (end == feed || !text.substr(end + 1).starts_with('\n'))
-            line_starts.push_back(end + 1);
-          (end == feed ? feed : carriage) = seen.find(text[end], end + 1);
-        }
-        Forget(begin, seen.size());
+      lines_before.push_back(0);
+      for (std::size_t begin = 0; begin <= text.size(); begin += kPage) {
+        lines_before.push_back(lines_before.back() +
+                               CountLineEnds(begin, std::min(begin + kPage, text.size())));
+        if (begin > 0 && begin % kStretch == 0) Forget(begin - kStretch, begin);
       }
     });
-    return line_starts;
+    return lines_before;
   }
+
+  /// The offset just after the end of line `number`; the end of the text for the last line.
+  std::uint32_t After(std::size_t number) const {
+    if (number == 0) return text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+    const std::vector<std::uint32_t>& before = LinesBefore();
+    if (number > before.back()) return text.size();
+    const std::size_t page =
+        std::lower_bound(before.begin(), before.end(), number) - before.begin() - 1;
+    std::size_t at = page * kPage;
+    for (std::size_t left = number - before[page]; left > 0; ++at) left -= EndsLine(at) ? 1 : 0;
+    return at;
+  }
+
+  static constexpr std::size_t kPage = 256;
 
   std::string name;
   std::string owned;
   std::string_view text;
   bool is_mapped = false;
   mutable std::once_flag once;
-  mutable std::vector<std::uint32_t> line_starts;
+  mutable std::vector<std::uint32_t> lines_before;
 };
 
 SourceText::SourceText(std::string name, std::string text) : data_(std::make_shared<Data>()) {
@@ -135,17 +159,18 @@ const std::string& SourceText::name() const { return data_->name; }
 
 std::string_view SourceText::text() const { return data_->text; }
 
-std::size_t SourceText::line_count() const { return data_->LineStarts().size(); }
+std::size_t SourceText::line_count() const { return data_->LinesBefore().back() + 1; }
 
 std::size_t SourceText::LineOf(std::uint32_t offset) const {
-  const std::vector<std::uint32_t>& starts = data_->LineStarts();
-  return std::upper_bound(starts.begin() + 1, starts.end(), offset) - starts.begin();
+  const std::size_t end = std::min<std::size_t>(offset, text().size());
+  const std::size_t page = end / Data::kPage;
+  return 1 + data_->LinesBefore()[page] + data_->CountLineEnds(page * Data::kPage, end);
 }
 
 Span SourceText::Line(std::size_t number) const {
-  const std::vector<std::uint32_t>& starts = data_->LineStarts();
-  Span line = {starts.at(number - 1),
-               number < starts.size() ? starts[number] : static_cast<std::uint32_t>(text().size())};
+  if (number == 0 || number > line_count())
+    throw Error(fmt::format("{} has no line {}", Printable(name()), number));
+  Span line = {data_->After(number - 1), data_->After(number)};
   while (line.end > line.begin && (text()[line.end - 1] == '\n' || text()[line.end - 1] == '\r'))
     --line.end;
   return line;

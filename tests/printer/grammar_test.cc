@@ -98,7 +98,7 @@ TEST(Grammar, FilesAsPeopleSaveThem) {
       "function f (out B: int32[2])\r\n{\r\n\tB[0] = (1 +\r\n 2) // caf\xe9\r\n\tB[1] = /* x */ 2  "
       "\r\n}",
       clean);
-  EXPECT_IR_EQ("// top\rfunction f(out B:int32[2]){\rB[0]=1+2\r\r\rB[1]=2}", clean);
+  EXPECT_IR_EQ("// top\rfunction f(out B:int32[2]){\rB[0]=1+2\r\r\rB[1]=\xc2\xa0 2}", clean);
   EXPECT_EQ(Formatted("\xe5\x8f\x98[0] = 1"), "\xe5\x8f\x98[0] = 1");
 }
 
@@ -174,9 +174,9 @@ TEST(BadInput, NamesThePlaceAndTheCause) {
        "UTF-16"},
       {"f\0(\0)\0"s, "UTF-16"},
       {"f(\"caf\xe9\")", "t.ir:1:7: this byte is not UTF-8"},
-      {"A[0] =\xc2\xa0"
+      {"A[0] = \xe2\x88\x92"
        "1",
-       "t.ir:1:7: expected a value, but found the character U+00A0"},
+       "t.ir:1:8: expected a value, but found the character U+2212"},
       {"A[0] = 2147483648", "t.ir:1:8: 2147483648 is out of range for int32; an int64 ends in ll"},
       {"A[0] = 9223372036854775808ll", "out of range for int64"},
       {"A[0] = 99999999999999999999ull", "out of range for uint64"},
