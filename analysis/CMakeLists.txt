@@ -1,0 +1,17 @@
+include(${PROJECT_SOURCE_DIR}/third_party/isl.cmake)
+
+cinn_ir_add_library(
+  analysis
+  src/accesses.cc
+  src/bounds.cc
+  src/dependence.cc
+  src/effects.cc
+  src/evaluate.cc
+  src/interpreter.cc
+  src/linear.cc
+  src/memory.cc
+  src/regions.cc
+  src/scalar.cc
+  src/simplifier.cc
+  src/solver.cc)
+target_link_libraries(cinn_ir_analysis PUBLIC cinn_ir::compare PRIVATE fmt::fmt cinn_ir::isl)

@@ -1,0 +1,44 @@
+// What running a piece of IR may do, by buffer. Declared read and write regions play no part.
+#pragma once
+
+#include <cinn_ir/func.h>
+
+#include <vector>
+
+namespace cinn_ir {
+
+struct Effects {
+  std::vector<Buffer> reads;   ///< Each buffer once. One whose address is taken is in both lists.
+  std::vector<Buffer> writes;
+  bool reads_anything = false;   ///< Through a pointer or in a callee.
+  bool writes_anything = false;  ///< The same, or any other side effect.
+  bool is_random = false;
+  bool has_barrier = false;
+
+  bool MayRead(const Buffer& buffer) const;
+  bool MayWrite(const Buffer& buffer) const;
+  bool MayTouch(const Buffer& buffer) const { return MayRead(buffer) || MayWrite(buffer); }
+  /// Adds what `node` itself does, apart from its children.
+  void AddOwn(const Node& node);
+};
+
+/// Linear in the number of distinct nodes.
+Effects EffectsOf(const Node& node);
+
+/// Whether the value of `expr` follows from its variables alone, and it has no effect.
+bool IsPure(const Expr& expr);
+
+/// Whether `node` is a call to `__syncthreads`, or a statement that is one.
+bool IsBarrier(const Node& node);
+Stmt MakeBarrier();
+
+/// Whether a thread axis numbers the blocks of a grid, and not the threads of a block.
+bool IsBlockAxis(const Name& thread_axis);
+/// Whether each iteration of a loop bound to `thread_axis` has its own copy of `buffer`.
+bool IsPrivateTo(const Buffer& buffer, const Name& thread_axis);
+/// Whether the iterations of such a loop may run at the same time.
+constexpr bool IsConcurrent(ForKind kind) {
+  return kind == ForKind::kParallel || kind == ForKind::kVectorized || kind == ForKind::kBound;
+}
+
+}  // namespace cinn_ir

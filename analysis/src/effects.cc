@@ -1,0 +1,128 @@
+#include <cinn_ir/callee.h>
+#include <cinn_ir/effects.h>
+#include <cinn_ir/linear.h>
+
+#include <algorithm>
+
+#include "walk.h"
+
+namespace cinn_ir {
+namespace {
+
+constexpr std::string_view kBarrier = "__syncthreads";
+
+bool Has(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+  return std::any_of(buffers.begin(), buffers.end(),
+                     [&](const Buffer& other) { return other.SameAs(buffer); });
+}
+
+void Insert(std::vector<Buffer>& buffers, const Buffer& buffer) {
+  if (buffers.empty() || !buffers.back().SameAs(buffer)) buffers.push_back(buffer);
+}
+
+void RemoveRepeats(std::vector<Buffer>& buffers) {
+  constexpr std::size_t kFew = 16;
+  std::vector<Buffer> distinct;
+  distinct.reserve(buffers.size());
+  std::unordered_set<const detail::Header*> seen;
+  for (const Buffer& buffer : buffers) {
+    if (buffers.size() <= kFew ? !Has(distinct, buffer) : seen.insert(buffer.header()).second) {
+      distinct.push_back(buffer);
+    }
+  }
+  buffers = std::move(distinct);
+}
+
+}  // namespace
+
+bool Effects::MayRead(const Buffer& buffer) const { return reads_anything || Has(reads, buffer); }
+
+bool Effects::MayWrite(const Buffer& buffer) const { return writes_anything || Has(writes, buffer); }
+
+void Effects::AddOwn(const Node& node) {
+  const auto escapes = [&](const Buffer& buffer) {
+    Insert(reads, buffer);
+    Insert(writes, buffer);
+  };
+  switch (node.kind()) {
+    case Kind::kLoad:
+      return Insert(reads, node.As<Load>()->tensor->buffer);
+    case Kind::kStore:
+      return Insert(writes, node.As<Store>()->tensor->buffer);
+    case Kind::kAlloc:
+      return Insert(writes, node.As<Alloc>()->buffer);
+    case Kind::kFree:
+      return Insert(writes, node.As<Free>()->buffer);
+    case Kind::kTensorOperand:
+      return escapes(node.As<TensorOperand>()->tensor->buffer);
+    case Kind::kBufferOperand:
+      return escapes(node.As<BufferOperand>()->buffer);
+    case Kind::kIndirectLoad:
+      reads_anything = true;
+      return;
+    case Kind::kIndirectStore:
+    case Kind::kPrimitiveNode:
+      reads_anything = writes_anything = true;
+      return;
+    case Kind::kIntrinsicOp:
+      if (node.As<IntrinsicOp>()->kind != IntrinsicKind::kGetAddr) writes_anything = true;
+      for (const Expr& operand : node.As<IntrinsicOp>()->operands) {
+        if (const auto* load = operand.As<Load>()) escapes(load->tensor->buffer);
+      }
+      return;
+    case Kind::kCall: {
+      const Call& call = *node.As<Call>();
+      if (IsBarrier(node)) {
+        has_barrier = true;
+      } else if (call.effect == Effect::kSideEffects || !call.write_args.empty()) {
+        reads_anything = writes_anything = true;
+      } else {
+        reads_anything |= call.effect == Effect::kReadsMemory;
+        is_random |= call.effect == Effect::kRandom;
+      }
+      return;
+    }
+    default:
+      return;
+  }
+}
+
+Effects EffectsOf(const Node& node) {
+  Effects effects;
+  const auto add = [&](const Node& part) {
+    effects.AddOwn(part);
+    return false;
+  };
+  detail::Search(add).In(node);
+  RemoveRepeats(effects.reads);
+  RemoveRepeats(effects.writes);
+  return effects;
+}
+
+bool IsPure(const Expr& expr) {
+  return !AnyNode(expr, [](const Node& node) {
+    if (IsLeaf(node.kind()) || IsBinary(node.kind())) return false;
+    Effects own;
+    own.AddOwn(node);
+    return !own.reads.empty() || own.reads_anything || own.writes_anything || own.is_random ||
+           own.has_barrier;
+  });
+}
+
+bool IsBarrier(const Node& node) {
+  const auto* statement = node.As<Evaluate>();
+  const auto* call = statement != nullptr ? statement->value.As<Call>() : node.As<Call>();
+  return call != nullptr && call->name.view() == kBarrier;
+}
+
+Stmt MakeBarrier() { return Make(Evaluate{Make(DefaultCall(kBarrier, {}))}); }
+
+bool IsBlockAxis(const Name& thread_axis) { return thread_axis.view().starts_with("blockIdx"); }
+
+bool IsPrivateTo(const Buffer& buffer, const Name& thread_axis) {
+  if (buffer->scope.view() == "local" || buffer->memory_type == MemoryType::kGpuLocal) return true;
+  return IsBlockAxis(thread_axis) &&
+         (buffer->scope.view() == "shared" || buffer->memory_type == MemoryType::kGpuShared);
+}
+
+}  // namespace cinn_ir

@@ -1,0 +1,159 @@
+#include <cinn_ir/error.h>
+#include <cinn_ir/ir_equal.h>
+#include <cinn_ir/linear.h>
+#include <cinn_ir/numbers.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "walk.h"
+
+namespace cinn_ir {
+namespace {
+
+/// The least int64 is left out, so that every number can be negated.
+bool AddScaled(std::int64_t& total, std::int64_t value, std::int64_t scale) {
+  return !__builtin_mul_overflow(value, scale, &value) &&
+         !__builtin_add_overflow(total, value, &total) &&
+         total != std::numeric_limits<std::int64_t>::min();
+}
+
+bool Mergeable(const Expr& a, const Expr& b) {
+  return SameExpr(a, b) && (a.Is<VarNode>() || !HasImpureCall(a));
+}
+
+Expr Literal(Type type, std::int64_t value) {
+  return Expr::Int(type.is_int() && FitsSigned(type, value) ? type
+                   : FitsSigned(kInt32, value)              ? kInt32
+                                                            : kInt64,
+                   value);
+}
+
+}  // namespace
+
+Linear Linear::Atom(Expr atom) {
+  Linear sum;
+  sum.terms.push_back({std::move(atom), 1});
+  return sum;
+}
+
+Linear& Linear::AddTerm(const Expr& atom, std::int64_t factor) {
+  const auto found = std::find_if(terms.begin(), terms.end(),
+                                  [&](const Term& term) { return Mergeable(term.atom, atom); });
+  if (found == terms.end()) {
+    if (factor != 0 || HasImpureCall(atom)) terms.push_back({atom, factor});
+  } else if (!AddScaled(found->factor, factor, 1)) {
+    overflowed = true;
+  } else if (found->factor == 0) {
+    terms.erase(found);
+  }
+  return *this;
+}
+
+Linear& Linear::Add(const Linear& other, std::int64_t scale) {
+  overflowed |= other.overflowed || !AddScaled(constant, other.constant, scale);
+  for (const Term& term : other.terms) {
+    std::int64_t factor = 0;
+    if (AddScaled(factor, term.factor, scale)) {
+      AddTerm(term.atom, factor);
+    } else {
+      overflowed = true;
+    }
+  }
+  return *this;
+}
+
+std::int64_t Linear::FactorOf(const Expr& atom) const {
+  for (const Term& term : terms) {
+    if (Mergeable(term.atom, atom)) return term.factor;
+  }
+  return 0;
+}
+
+std::optional<std::int64_t> Linear::AsConstant() const {
+  return terms.empty() && !overflowed ? std::optional(constant) : std::nullopt;
+}
+
+Expr Linear::ToExpr(Type type) const {
+  if (overflowed) throw LimitError("an index does not fit in 64 bits");
+  if (terms.empty()) return Literal(type, constant);
+  if (terms.size() == 1 && terms[0].factor == 1 && constant == 0) return terms[0].atom;
+  std::vector<Term> sorted = terms;
+  // Calls with effects keep their order.
+  if (std::none_of(terms.begin(), terms.end(),
+                   [](const Term& term) { return HasImpureCall(term.atom); })) {
+    const auto before = [](const Term& a, const Term& b) {
+      if ((a.factor > 0) != (b.factor > 0)) return a.factor > 0;
+      return std::abs(a.factor) > std::abs(b.factor);
+    };
+    for (auto at = sorted.begin(); at != sorted.end(); ++at) {
+      std::rotate(std::upper_bound(sorted.begin(), at, *at, before), at, at + 1);
+    }
+  }
+  Expr sum;
+  std::int64_t rest = constant;
+  if (sorted[0].factor < 0 && rest > 0) sum = Literal(type, std::exchange(rest, 0));
+  for (const Term& term : sorted) {
+    const std::int64_t size = std::abs(term.factor);
+    Expr part = size == 1 ? term.atom : Expr(Make(Mul{term.atom, Literal(type, size)}));
+    if (sum.defined()) {
+      sum = MakeBinary(term.factor < 0 ? Kind::kSub : Kind::kAdd, sum, part);
+    } else {
+      sum = term.factor < 0 ? Expr(Make(Minus{part})) : part;
+    }
+  }
+  if (rest == 0) return sum;
+  return MakeBinary(rest < 0 ? Kind::kSub : Kind::kAdd, sum, Literal(type, std::abs(rest)));
+}
+
+std::optional<std::int64_t> AsInteger(const Expr& expr) {
+  if (const auto* integer = expr.As<IntImm>()) return integer->value;
+  const auto* natural = expr.As<UIntImm>();
+  if (natural == nullptr || !FitsUnsigned(kInt64, natural->value)) return std::nullopt;
+  return static_cast<std::int64_t>(natural->value);
+}
+
+bool SameExpr(const Expr& a, const Expr& b) {
+  return a.SameAs(b) || (a.header()->hash == b.header()->hash && IrEqual(a, b));
+}
+
+bool AnyNode(const Expr& expr, FunctionRef<bool(const Node&)> test) {
+  return IsLeaf(expr.kind()) ? test(expr) : detail::Search(test).In(expr);
+}
+
+bool Mentions(const Expr& expr, const Var& var) {
+  return AnyNode(expr, [&](const Node& node) { return node.SameAs(var); });
+}
+
+bool HasImpureCall(const Expr& expr) {
+  return AnyNode(expr, [](const Node& node) {
+    const auto* call = node.As<Call>();
+    return call != nullptr && call->effect != Effect::kPure;
+  });
+}
+
+bool IsIndexLike(const Expr& expr) {
+  if (expr.type() == kInt32 || expr.type() == kInt64) return true;
+  return expr.type().is_unknown() && !AnyNode(expr, [](const Node& node) {
+    return !IsBinary(node.kind()) && !node.Is<Minus>() && !node.Is<IntImm>() &&
+           !(node.Is<VarNode>() && !node.header()->type.is_float());
+  });
+}
+
+void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts) {
+  const auto* negation = condition.As<Not>();
+  const auto* either = negation != nullptr ? negation->value.As<Or>() : nullptr;
+  const auto* both = condition.As<And>();
+  // A large condition stays whole: as a tree it may have exponentially many parts.
+  constexpr std::uint32_t kLargest = 4096;
+  if (condition.header()->weight > kLargest || (both == nullptr && either == nullptr)) {
+    conjuncts.push_back(condition);
+    return;
+  }
+  WithStack([&] {
+    AppendConjuncts(both != nullptr ? both->a : Expr(Make(Not{either->a})), conjuncts);
+    AppendConjuncts(both != nullptr ? both->b : Expr(Make(Not{either->b})), conjuncts);
+  });
+}
+
+}  // namespace cinn_ir

@@ -1,0 +1,163 @@
+#include "memory.h"
+
+#include <cinn_ir/effects.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cinn_ir::detail {
+
+std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const Name& name) {
+  constexpr std::int64_t kMostCells = std::int64_t{1} << 25;
+  std::int64_t count = type.lanes();
+  for (const std::int64_t extent : shape) {
+    if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostCells) {
+      throw RunError(Fault::kCannotRun,
+                     fmt::format("{} has the shape [{}], but must have from 0 to {} elements",
+                                 name.view(), fmt::join(shape, ", "), kMostCells));
+    }
+  }
+  return count;
+}
+
+std::size_t Memory::Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape) {
+  const std::size_t count = CountCells(type, shape, buffer->name);
+  storages_.push_back({buffer, type, std::move(shape), std::vector<Cell>(count)});
+  storages_.back().is_scoped = IsPrivateTo(buffer, "blockIdx.x");
+  return storages_.size() - 1;
+}
+
+Memory::Storage& Memory::at(std::size_t storage) {
+  if (storage >= storages_.size()) throw RunError(Fault::kOutOfRange, "a pointer outlived its buffer");
+  return storages_[storage];
+}
+
+std::string Memory::NameOf(const Storage& storage, std::size_t offset) {
+  std::vector<std::size_t> element(storage.shape.size());
+  offset /= storage.type.lanes();
+  for (std::size_t i = element.size(); i-- > 0; offset /= storage.shape[i]) {
+    element[i] = offset % storage.shape[i];
+  }
+  return fmt::format("{}[{}]", storage.buffer->name.view(), fmt::join(element, ", "));
+}
+
+void Memory::BeginLoop(const Var& var, ForKind kind, const Name& axis) {
+  const bool is_bound = kind == ForKind::kBound;
+  ++clock_;
+  if (is_bound && bound_loops_++ == 0) epoch_ = clock_;
+  loops_.push_back({var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
+}
+
+void Memory::NextIteration() { loops_.back().iteration_began = ++clock_; }
+
+void Memory::EndLoop() {
+  if (loops_.back().is_bound) --bound_loops_;
+  loops_.pop_back();
+  ++clock_;
+}
+
+Memory::Thread Memory::With(Thread thread, const Name& axis, std::int64_t index) {
+  Indices indices = threads_[thread];
+  indices[axis.str()] = index;
+  const auto [entry, is_new] = numbers_.emplace(indices, threads_.size());
+  if (is_new) threads_.push_back(std::move(indices));
+  return entry->second;
+}
+
+bool Memory::Includes(Thread inner, Thread outer) const {
+  return inner == outer || std::includes(threads_[inner].begin(), threads_[inner].end(),
+                                         threads_[outer].begin(), threads_[outer].end());
+}
+
+bool Memory::Disagree(Thread a, Thread b) const {
+  return std::any_of(threads_[a].begin(), threads_[a].end(), [&](const auto& index) {
+    const auto other = threads_[b].find(index.first);
+    return other != threads_[b].end() && other->second != index.second;
+  });
+}
+
+/// Code outside the loop of an axis runs on all its threads, so each sees what it wrote there.
+bool Memory::IsOtherThread(Thread earlier, bool wrote) const {
+  return earlier != thread_ && (wrote ? !Includes(thread_, earlier) : Disagree(thread_, earlier));
+}
+
+Memory::Thread Memory::OwnerOf(const Storage& storage) {
+  if (IsPrivateTo(storage.buffer, {})) return thread_;
+  Thread owner = 0;
+  for (const auto& [axis, index] : Indices(threads_[thread_])) {
+    if (IsBlockAxis(axis)) owner = With(owner, axis, index);
+  }
+  return owner;
+}
+
+const Memory::Loop* Memory::ConcurrentWith(std::uint64_t time, const Storage& storage) const {
+  for (const Loop& loop : loops_) {
+    if (time < loop.began || time >= loop.iteration_began || loop.is_thread) continue;
+    if (!loop.is_bound || !IsPrivateTo(storage.buffer, loop.axis)) return &loop;
+  }
+  return nullptr;
+}
+
+void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, bool is_write) {
+  const auto fail = [&](const std::string& who, bool both_write) {
+    throw RunError(Fault::kRace, fmt::format("race on {}: {} {}", NameOf(storage, offset), who,
+                                             both_write ? "both write it" : "read and write it"));
+  };
+  const auto iterations = [](const Loop& loop) { return "two iterations of loop " + loop.var->name.str(); };
+  if (const Loop* loop = ConcurrentWith(cell.written_at, storage)) fail(iterations(*loop), is_write);
+  const Loop* reading = ConcurrentWith(cell.read_at, storage);
+  if (is_write && reading != nullptr) fail(iterations(*reading), false);
+  if (!is_write && reading == nullptr) cell.read_at = clock_;
+  if (bound_loops_ == 0 || IsPrivateTo(storage.buffer, {})) return;
+
+  const std::string threads = "two threads, with no barrier between them,";
+  if (cell.written_at >= epoch_ && IsOtherThread(cell.writer, true)) fail(threads, is_write);
+  if (cell.shared_at < epoch_) cell.readers[0] = cell.readers[1] = thread_;
+  if (is_write) {
+    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false)) fail(threads, false);
+  } else {
+    cell.shared_at = clock_;
+    if (!Disagree(cell.readers[0], cell.readers[1])) cell.readers[1] = std::exchange(cell.readers[0], thread_);
+  }
+}
+
+std::uint64_t Memory::Read(std::size_t number, std::size_t offset) {
+  Storage& storage = storages_[number];
+  Cell* cell = &storage.cells[offset];
+  if (const auto found = storage.copies.find(offset); found != storage.copies.end()) {
+    const Thread owner = OwnerOf(storage);
+    const auto copy = std::find_if(found->second.rbegin(), found->second.rend(),
+                                   [&](const Copy& other) { return !Disagree(owner, other.owner); });
+    if (copy != found->second.rend()) cell = Includes(owner, copy->owner) ? &copy->cell : nullptr;
+  }
+  if (cell == nullptr || !cell->is_written) {
+    throw RunError(Fault::kUnwrittenRead,
+                   fmt::format("read of unwritten {}{}", NameOf(storage, offset),
+                               storage.copies.contains(offset) ? ": another thread wrote its own copy" : ""));
+  }
+  if (!loops_.empty()) CheckRace(storage, offset, *cell, false);
+  return cell->bits;
+}
+
+void Memory::Write(std::size_t number, std::size_t offset, std::uint64_t bits) {
+  Storage& storage = storages_[number];
+  Cell* cell = &storage.cells[offset];
+  if (const Thread owner = storage.is_scoped && thread_ != 0 ? OwnerOf(storage) : 0; owner != 0) {
+    std::vector<Copy>& copies = storage.copies[offset];
+    Copy mine{owner, {}};
+    for (const Copy& copy : copies) {
+      if (copy.owner == owner) mine = copy;
+    }
+    std::erase_if(copies, [&](const Copy& copy) { return Includes(copy.owner, owner); });
+    cell = &copies.emplace_back(mine).cell;
+  } else if (!storage.copies.empty()) {
+    storage.copies.erase(offset);
+  }
+  if (!loops_.empty()) CheckRace(storage, offset, *cell, true);
+  cell->bits = bits;
+  cell->is_written = true;
+  cell->written_at = clock_;
+  cell->writer = thread_;
+}
+
+}  // namespace cinn_ir::detail

@@ -1,0 +1,93 @@
+// The interpreter's buffers. Iterations run one after another; each element remembers who touched
+// it last, which shows whether they could have run at once.
+#pragma once
+
+#include <cinn_ir/interpreter.h>
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+namespace cinn_ir::detail {
+
+class Memory {
+ public:
+  /// The index on each thread axis that is bound, as a number. 0 is no axis at all.
+  using Thread = std::uint32_t;
+
+  struct Cell {
+    std::uint64_t bits = 0;
+    bool is_written = false;
+    /// Times on a clock that ticks at each concurrent iteration and each barrier.
+    std::uint64_t written_at = 0;
+    std::uint64_t read_at = 0;  ///< Of the read that is most likely to race.
+    std::uint64_t shared_at = 0;  ///< Of the last read, by `readers`.
+    Thread writer = 0;
+    Thread readers[2] = {};
+  };
+  struct Copy {
+    Thread owner;
+    Cell cell;
+  };
+  struct Storage {
+    Buffer buffer;
+    Type type;
+    std::vector<std::int64_t> shape;
+    std::vector<Cell> cells;
+    /// For `local` and `shared` buffers: what threads wrote to their own copies, oldest first.
+    std::unordered_map<std::size_t, std::vector<Copy>> copies = {};
+    bool is_scoped = false;
+  };
+
+  /// Returns the new storage's number. All of it is unwritten.
+  std::size_t Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape);
+  Storage& at(std::size_t storage);
+  std::size_t size() const { return storages_.size(); }
+  void ReleaseFrom(std::size_t storage) { storages_.resize(storage); }
+
+  std::uint64_t Read(std::size_t storage, std::size_t offset);
+  void Write(std::size_t storage, std::size_t offset, std::uint64_t bits);
+
+  void BeginLoop(const Var& var, ForKind kind, const Name& axis);
+  void NextIteration();
+  void EndLoop();
+  void Barrier() { epoch_ = ++clock_; }
+
+  Thread thread() const { return thread_; }
+  void set_thread(Thread thread) { thread_ = thread; }
+  Thread With(Thread thread, const Name& axis, std::int64_t index);
+
+ private:
+  using Indices = std::map<std::string, std::int64_t>;
+  struct Loop {
+    Var var;
+    Name axis;
+    bool is_bound;
+    bool is_thread;  ///< Barriers order its iterations, so it is checked by thread and not by time.
+    std::uint64_t began;
+    std::uint64_t iteration_began;
+  };
+
+  const Loop* ConcurrentWith(std::uint64_t time, const Storage& storage) const;
+  bool IsOtherThread(Thread earlier, bool wrote) const;
+  Thread OwnerOf(const Storage& storage);
+  bool Includes(Thread inner, Thread outer) const;
+  bool Disagree(Thread a, Thread b) const;
+  void CheckRace(const Storage& storage, std::size_t offset, Cell& cell, bool is_write);
+  static std::string NameOf(const Storage& storage, std::size_t offset);
+
+  std::vector<Storage> storages_;
+  std::vector<Loop> loops_;
+  std::vector<Indices> threads_ = {{}};
+  std::map<Indices, Thread> numbers_ = {{{}, 0}};
+  Thread thread_ = 0;
+  std::size_t bound_loops_ = 0;
+  std::uint64_t clock_ = 1;
+  std::uint64_t epoch_ = 1;  ///< When the threads of this block were last in step.
+};
+
+/// The number of lanes in all. Throws RunError if that is negative or too many.
+std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const Name& name);
+
+}  // namespace cinn_ir::detail
