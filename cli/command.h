@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cinn_ir/compare_options.h>
+#include <cinn_ir/func.h>
 #include <cinn_ir/report.h>
 
 #include <cstdint>
@@ -47,11 +48,15 @@ Action AddFmt(Command& command);
 Action AddCheck(Command& command);
 Action AddHash(Command& command);
 Action AddDedup(Command& command);
+Action AddRun(Command& command);
 
 bool IsFolder(const std::string& path);
 
 /// Writes each problem that Verify finds to standard error, at its place.
 bool PassesVerify(const Source& source);
+
+/// Throws Error unless the source holds exactly one function.
+LoweredFunc OnlyFunction(const Source& source);
 
 /// Writes a report to standard output in `format`, and why files were unreadable to standard error.
 void Show(const Report& report, const std::string& format);

@@ -24,6 +24,7 @@ constexpr Subcommand kSubcommands[] = {
     {"check", "Check types, ranks, scopes and writes to inputs", AddCheck},
     {"hash", "Print the hash of each file", AddHash},
     {"dedup", "Group the equal functions of files and folders", AddDedup},
+    {"run", "Run a function on seeded inputs and print its outputs", AddRun},
 };
 
 int Run(int argc, char** argv) {

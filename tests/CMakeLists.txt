@@ -19,6 +19,7 @@ function(cinn_ir_add_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endfunction()
 
+cinn_ir_add_tests(analysis cinn_ir::analysis)
 cinn_ir_add_tests(cinn_ir)
 cinn_ir_add_tests(printer)
 cinn_ir_add_tests(compare glog::glog)

@@ -89,7 +89,8 @@ class Collector {
     }
     Substitution visible;
     for (const Node& name : FreeNames(expr)) {
-      if (name.Is<VarNode>()) visible.emplace_back(Downcast<Ref<VarNode>>(name), Resolve(Downcast<Expr>(name)));
+      if (name.Is<VarNode>())
+        visible.emplace_back(Downcast<Ref<VarNode>>(name), Resolve(Downcast<Expr>(name)));
     }
     return Substitute(expr, visible);
   }
@@ -122,8 +123,12 @@ class Collector {
 
   Access Here(const Node& node) {
     if (shared_ == nullptr) shared_ = std::make_shared<Domain>(domain_);
-    return {.buffer = {}, .element = {}, .domain = shared_, .node = node,
-            .owner = block_ != nullptr ? *block_ : *statement_, .order = order_++};
+    return {.buffer = {},
+            .element = {},
+            .domain = shared_,
+            .node = node,
+            .owner = block_ != nullptr ? *block_ : *statement_,
+            .order = order_++};
   }
 
   Access& Record(const Node& node, const Buffer& buffer, bool is_write) {
@@ -217,7 +222,9 @@ class Collector {
     const std::size_t first = result_.memory.size();
     Value(store.value);
     Element(stmt, store.tensor, store.indices);
-    const auto on_target = [&](const Access& access) { return access.MayTouch(store.tensor->buffer); };
+    const auto on_target = [&](const Access& access) {
+      return access.MayTouch(store.tensor->buffer);
+    };
     const auto begin = result_.memory.begin() + static_cast<std::ptrdiff_t>(first);
     if (std::count_if(begin, result_.memory.end(), on_target) != 2 || !MatchUpdate(store)) return;
     for (auto access = begin; access != result_.memory.end(); ++access) {
@@ -245,7 +252,8 @@ class Collector {
     if (const auto* let = stmt.As<Let>()) {
       if (let->value.defined()) Value(let->value);
       // Arithmetic on data wraps in a narrow or unsigned type, and is then no index arithmetic.
-      const bool follows = let->value.defined() && (IsIndexLike(let->var) || let->var.type() == kBool);
+      const bool follows =
+          let->value.defined() && (IsIndexLike(let->var) || let->var.type() == kBool);
       values_.emplace_back(let->var, follows ? Remembered(let->value) : Opaque(let->var.type()));
     } else if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       declared_.emplace_back(declaration->buffer, domain_.loops.size());
@@ -307,18 +315,22 @@ class Collector {
 }  // namespace
 
 void Domain::Enter(Simplifier& simplifier, std::size_t depth) const {
-  for (std::size_t i = 0; i < depth; ++i) simplifier.Bind(loops[i].var, loops[i].begin, loops[i].end);
+  for (std::size_t i = 0; i < depth; ++i)
+    simplifier.Bind(loops[i].var, loops[i].begin, loops[i].end);
   for (const Expr& guard : guards) {
     if (!Varies(guard, depth)) simplifier.Assume(guard);
   }
 }
 
 bool Domain::Varies(const Expr& expr, std::size_t depth) const {
-  return depth < loops.size() && AnyNode(expr, [&](const Node& node) {
-    return node.Is<VarNode>() &&
-           std::any_of(loops.begin() + static_cast<std::ptrdiff_t>(depth), loops.end(),
-                       [&](const LoopRange& loop) { return loop.var.SameAs(node); });
-  });
+  return depth < loops.size() &&
+         AnyNode(
+             expr,
+             [&](const Node& node) {
+               return node.Is<VarNode>() &&
+                      std::any_of(loops.begin() + static_cast<std::ptrdiff_t>(depth), loops.end(),
+                                  [&](const LoopRange& loop) { return loop.var.SameAs(node); });
+             });
 }
 
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order) {

@@ -106,7 +106,8 @@ Interval Simplifier::ExprBounds(const Expr& expr, int fuel) const {
   Interval bounds = AtomBounds(expr, fuel);
   for (const Fact& fact : facts_) {
     const Linear& sum = fact.non_negative;
-    if (fact.hidden_by != 0 || sum.terms.size() != 1 || !SameExpr(sum.terms[0].atom, expr)) continue;
+    if (fact.hidden_by != 0 || sum.terms.size() != 1 || !SameExpr(sum.terms[0].atom, expr))
+      continue;
     const std::int64_t factor = sum.terms[0].factor;
     const std::int64_t limit = detail::FloorQuotient(sum.constant, std::abs(factor));
     if (factor > 0) bounds.min = std::max(bounds.min, -limit);
@@ -171,8 +172,8 @@ std::int64_t Simplifier::Least(const Linear& sum, int depth, std::int64_t enough
       const std::int64_t factor = fact.non_negative.FactorOf(term.atom);
       if (factor == 0 || term.factor % factor != 0 || term.factor / factor <= 0) continue;
       Linear rest = sum;
-      least = std::max(least,
-                       Least(rest.Add(fact.non_negative, -term.factor / factor), depth - 1, enough));
+      least = std::max(
+          least, Least(rest.Add(fact.non_negative, -term.factor / factor), depth - 1, enough));
     }
     const BinaryOp* op = AsBinary(term.atom);
     if (op == nullptr || term.atom.header()->heavy() || !IsIndexLike(term.atom)) continue;

@@ -30,7 +30,8 @@ class Agreement {
     for (std::size_t i = 0; i < common_; ++i) {
       const LoopRange& loop = a.loops()[i];
       const std::optional<std::int64_t> begin = AsInteger(loop.begin);
-      if (i < same || (begin && AsInteger(loop.end) == Plus(*begin, 1, 0))) equal_.push_back(loop.var);
+      if (i < same || (begin && AsInteger(loop.end) == Plus(*begin, 1, 0)))
+        equal_.push_back(loop.var);
     }
     for (std::size_t i = 0; i < a.element->size(); ++i) {
       pending_.emplace_back((*a.element)[i], (*b.element)[i]);
@@ -45,7 +46,9 @@ class Agreement {
   }
 
   bool is_disjoint() const { return is_disjoint_; }
-  bool Agrees(std::size_t depth) const { return depth < common_ && IsListed(a_.loops()[depth].var); }
+  bool Agrees(std::size_t depth) const {
+    return depth < common_ && IsListed(a_.loops()[depth].var);
+  }
 
  private:
   struct Digit {
@@ -64,10 +67,10 @@ class Agreement {
 
   bool IsEqual(const Expr& expr) const {
     return IsListed(expr) || (IsPure(expr) && !AnyNode(expr, [&](const Node& node) {
-             if (!node.Is<VarNode>() || IsListed(node)) return false;
-             const Expr var = Downcast<Expr>(node);
-             return a_.domain->Varies(var, 0) || b_.domain->Varies(var, 0);
-           }));
+                                if (!node.Is<VarNode>() || IsListed(node)) return false;
+                                const Expr var = Downcast<Expr>(node);
+                                return a_.domain->Varies(var, 0) || b_.domain->Varies(var, 0);
+                              }));
   }
 
   void Learn(const Expr& atom) {
@@ -118,7 +121,8 @@ class Agreement {
               [](const Digit& p, const Digit& q) { return p.size < q.size; });
     for (; !digits.empty(); digits.pop_back()) {
       std::int64_t below = std::max(rest.max, -rest.min);
-      for (std::size_t i = 0; i + 1 < digits.size(); ++i) below = Plus(below, digits[i].reach, kInfinity);
+      for (std::size_t i = 0; i + 1 < digits.size(); ++i)
+        below = Plus(below, digits[i].reach, kInfinity);
       if (below >= digits.back().size) return false;
       Learn(digits.back().atom);
     }
@@ -161,7 +165,8 @@ Expr ComesFirst(const std::vector<std::size_t>& order, const std::vector<Expr>& 
                 const std::vector<Expr>& y) {
   Expr first = Make(LT{x[order.back()], y[order.back()]});
   for (auto depth = order.rbegin() + 1; depth != order.rend(); ++depth) {
-    first = Make(Or{Make(LT{x[*depth], y[*depth]}), Make(And{Make(EQ{x[*depth], y[*depth]}), first})});
+    first =
+        Make(Or{Make(LT{x[*depth], y[*depth]}), Make(And{Make(EQ{x[*depth], y[*depth]}), first})});
   }
   return first;
 }
@@ -203,7 +208,8 @@ std::optional<Conflict> AskSolver(const Access& a, const Access& b, const Iterat
   if (solution.answer == detail::Solution::Answer::kUnknown || !knows_elements) return Conflict{};
   const auto second = solution.values.begin() + static_cast<std::ptrdiff_t>(x.size());
   const auto element = second + static_cast<std::ptrdiff_t>(y.size());
-  return Conflict{true, {solution.values.begin(), second}, {second, element}, {element, solution.values.end()}};
+  return Conflict{
+      true, {solution.values.begin(), second}, {second, element}, {element, solution.values.end()}};
 }
 
 }  // namespace
@@ -221,7 +227,8 @@ std::optional<Conflict> FindConflict(const Access& a, const Access& b, const Ite
   }
   const std::size_t common = CommonDepth(a, b);
   // A buffer that is declared in a loop is a new one in each iteration.
-  const std::size_t same = std::min(common, std::max(pairs.same, std::min(a.born_depth, b.born_depth)));
+  const std::size_t same =
+      std::min(common, std::max(pairs.same, std::min(a.born_depth, b.born_depth)));
   const bool knows_elements = a.element && b.element && a.element->size() == b.element->size();
   const auto plainly = [&](std::size_t depth) {
     return depth < same || (depth < common && knows_elements && IsIndexOfBoth(a, b, depth));

@@ -37,7 +37,9 @@ void RemoveRepeats(std::vector<Buffer>& buffers) {
 
 bool Effects::MayRead(const Buffer& buffer) const { return reads_anything || Has(reads, buffer); }
 
-bool Effects::MayWrite(const Buffer& buffer) const { return writes_anything || Has(writes, buffer); }
+bool Effects::MayWrite(const Buffer& buffer) const {
+  return writes_anything || Has(writes, buffer);
+}
 
 void Effects::AddOwn(const Node& node) {
   const auto escapes = [&](const Buffer& buffer) {

@@ -12,7 +12,7 @@
 namespace cinn_ir::detail {
 namespace {
 
-[[noreturn]] void CannotRun(const std::string& why) { throw RunError(Fault::kCannotRun, why); }
+[[noreturn]] void CannotRun(const std::string& why) { throw RunError(RunFault::kCannotRun, why); }
 
 Type ValueType(Type type) { return type.bits() > 0 ? LaneType(type) : type; }
 
@@ -46,9 +46,12 @@ Binding& Evaluator::Find(const Node& name) {
 
 Binding Evaluator::Compute(const Var& var, const Expr& value, bool is_index) {
   Binding binding{var.header(), {kVoid}};
-  const int lanes = var.type().pointers() > 0 ? 1 : std::max(var.type().lanes(), value.defined() ? value.type().lanes() : 1);
+  const int lanes = var.type().pointers() > 0
+                        ? 1
+                        : std::max(var.type().lanes(), value.defined() ? value.type().lanes() : 1);
   for (int lane = 0; lane < lanes; ++lane) {
-    if (value.defined()) binding.value = Convert(Evaluate(value, lane, is_index), ValueType(var.type()));
+    if (value.defined())
+      binding.value = Convert(Evaluate(value, lane, is_index), ValueType(var.type()));
     if (lanes > 1) binding.lanes.push_back(binding.value);
   }
   return binding;
@@ -56,7 +59,9 @@ Binding Evaluator::Compute(const Var& var, const Expr& value, bool is_index) {
 
 std::vector<std::int64_t> Evaluator::Extents(const Name& name, Type type, const Shape& shape) {
   if (!shape || type.bits() == 0) {
-    CannotRun(fmt::format("the type and shape of {0} are unknown; declare it, as in `{0}: float32[8, 8]`", name.view()));
+    CannotRun(
+        fmt::format("the type and shape of {0} are unknown; declare it, as in `{0}: float32[8, 8]`",
+                    name.view()));
   }
   std::vector<std::int64_t> extents;
   for (const Expr& extent : *shape) extents.push_back(Index(extent));
@@ -79,7 +84,8 @@ void Evaluator::Declare(const Tensor& view) {
 std::int64_t Evaluator::Index(const Expr& expr, int lane) {
   const Value value = Evaluate(expr, lane, true);
   if (!value.type.is_integer()) CannotRun(PrintBrief(expr) + " is no integer");
-  if (value.type == kUInt64 && value.integer < 0) throw RunError(Fault::kOverflow, "an index overflows int64");
+  if (value.type == kUInt64 && value.integer < 0)
+    throw RunError(RunFault::kOverflow, "an index overflows int64");
   return value.integer;
 }
 
@@ -90,9 +96,10 @@ Address Evaluator::Within(std::size_t storage, std::int64_t offset, Type type, c
                           target.type.ToString(), type.ToString()));
   }
   if (offset < 0 || static_cast<std::size_t>(offset) >= target.cells.size()) {
-    throw RunError(Fault::kOutOfRange,
+    throw RunError(RunFault::kOutOfRange,
                    fmt::format("out-of-range access to {} at offset {} of {}",
-                               (name.empty() ? target.buffer->name : name).view(), offset, target.cells.size()));
+                               (name.empty() ? target.buffer->name : name).view(), offset,
+                               target.cells.size()));
   }
   return {storage, static_cast<std::size_t>(offset), LaneType(type)};
 }
@@ -106,26 +113,32 @@ Address Evaluator::Locate(const Tensor& tensor, const List<Expr>& indices, int l
   for (std::size_t i = 0; i < indices.size(); ++i) {
     const std::int64_t index = Index(indices[i], lane);
     const std::vector<std::int64_t>& shape = bindings_[at].shape;
-    const std::int64_t extent = indices.size() == rank
-            ? shape[i] : static_cast<std::int64_t>(CountCells(kBool, shape, tensor->name));
+    const std::int64_t extent =
+        indices.size() == rank ? shape[i]
+                               : static_cast<std::int64_t>(CountCells(kBool, shape, tensor->name));
     if (index < 0 || index >= extent) {
       std::vector<std::int64_t> all;
       for (const Expr& each : indices) all.push_back(Index(each, lane));
-      throw RunError(Fault::kOutOfRange, fmt::format("out-of-range access {}[{}]: its shape is [{}]", tensor->name.view(),
-                                 fmt::join(all, ", "), fmt::join(bindings_[at].shape, ", ")));
+      throw RunError(
+          RunFault::kOutOfRange,
+          fmt::format("out-of-range access {}[{}]: its shape is [{}]", tensor->name.view(),
+                      fmt::join(all, ", "), fmt::join(bindings_[at].shape, ", ")));
     }
     offset = offset * extent + index;
   }
   const int lanes = tensor->type.lanes();
-  return Within(bindings_[at].value.storage - 1, offset * lanes + lane % lanes, tensor->type, tensor->name);
+  return Within(bindings_[at].value.storage - 1, offset * lanes + lane % lanes, tensor->type,
+                tensor->name);
 }
 
 Address Evaluator::Locate(const Expr& pointer, const List<Expr>& indices, int lane) {
   const Value base = Evaluate(pointer);
   if (base.storage == 0 || indices.size() != 1) CannotRun("cannot follow " + PrintBrief(pointer));
   const Type type = base.type.Element();
-  const Value scaled = Operate(Kind::kMul, {kInt64, Index(indices[0], lane)}, {kInt64, type.lanes()}, true);
-  const Value offset = Operate(Kind::kAdd, scaled, {kInt64, base.integer + lane % type.lanes()}, true);
+  const Value scaled =
+      Operate(Kind::kMul, {kInt64, Index(indices[0], lane)}, {kInt64, type.lanes()}, true);
+  const Value offset =
+      Operate(Kind::kAdd, scaled, {kInt64, base.integer + lane % type.lanes()}, true);
   return Within(base.storage - 1, offset.integer, type, {});
 }
 
@@ -136,14 +149,17 @@ Value Evaluator::Read(const Address& address) {
 void Evaluator::Write(const Address& address, const Value& value) {
   const std::uint64_t bits = Convert(value, address.type).Bits();
   const Type own = LaneType(memory_.at(address.storage).type);
-  memory_.Write(address.storage, address.offset, own == address.type ? bits : Value::FromBits(own, bits).Bits());
+  memory_.Write(address.storage, address.offset,
+                own == address.type ? bits : Value::FromBits(own, bits).Bits());
 }
 
 Value Evaluator::Evaluate(const Expr& expr, int lane, bool is_index) {
   if (expr.Is<VarNode>()) {
     const Binding& binding = Find(expr);
-    const Value& value = binding.lanes.empty() ? binding.value : binding.lanes[lane % binding.lanes.size()];
-    if (value.type == kVoid) throw RunError(Fault::kUnwrittenRead, "read of unwritten " + NameOf(expr).str());
+    const Value& value =
+        binding.lanes.empty() ? binding.value : binding.lanes[lane % binding.lanes.size()];
+    if (value.type == kVoid)
+      throw RunError(RunFault::kUnwrittenRead, "read of unwritten " + NameOf(expr).str());
     return value;
   }
   if (expr.kind() >= Kind::kIntImm && expr.kind() <= Kind::kFloatImm) return Value::Of(expr);
@@ -160,7 +176,8 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
   const auto of = [&](const Expr& operand) { return Evaluate(operand, lane, is_index); };
   const auto fold = [&](Kind kind, const List<Expr>& operands) {
     Value total = of(operands[0]);
-    for (std::size_t i = 1; i < operands.size(); ++i) total = Operate(kind, total, of(operands[i]), is_index);
+    for (std::size_t i = 1; i < operands.size(); ++i)
+      total = Operate(kind, total, of(operands[i]), is_index);
     return total;
   };
   if (const BinaryOp* op = AsBinary(expr)) {
@@ -202,13 +219,16 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
     case Kind::kReduce: {
       const Reduce& reduce = *expr.As<Reduce>();
       const Type type = ValueType(expr.type());
-      return Fold(reduce, 0, reduce.init.defined() ? Convert(of(reduce.init), type) : Identity(reduce.op, type), lane);
+      return Fold(
+          reduce, 0,
+          reduce.init.defined() ? Convert(of(reduce.init), type) : Identity(reduce.op, type), lane);
     }
     case Kind::kIndirectLoad:
       return Indirect(*expr.As<IndirectLoad>(), lane);
     case Kind::kConstant: {
       const Constant& constant = *expr.As<Constant>();
-      const std::size_t storage = memory_.Allocate(Make(BufferNode{"constant"}), constant.type, constant.shape.ToVector());
+      const std::size_t storage =
+          memory_.Allocate(Make(BufferNode{"constant"}), constant.type, constant.shape.ToVector());
       for (std::size_t i = 0; i < constant.size(); ++i) {
         memory_.at(storage).cells[i] = {Value::Of(constant.At(i)).Bits(), true};
       }
@@ -225,7 +245,8 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
       const auto* load = op.operands[0].As<Load>();
       if (load == nullptr) break;
       const Address address = Locate(load->tensor, load->indices, 0);
-      return {address.type.Pointer(), static_cast<std::int64_t>(address.offset), 0, address.storage + 1};
+      return {address.type.Pointer(), static_cast<std::int64_t>(address.offset), 0,
+              address.storage + 1};
     }
     default:
       break;
@@ -240,25 +261,30 @@ Value Evaluator::Indirect(const IndirectLoad& load, int lane) {
     return Read(Locate(load.pointer, load.indices, lane));
   }
   const bool by_axis = constant != nullptr && load.indices.size() == constant->shape.size();
-  if (!by_axis && load.indices.size() != 1) CannotRun("wrong number of indices on " + PrintBrief(load.pointer));
+  if (!by_axis && load.indices.size() != 1)
+    CannotRun("wrong number of indices on " + PrintBrief(load.pointer));
   std::int64_t offset = 0;
   for (std::size_t i = 0; i < load.indices.size(); ++i) {
-    const std::int64_t extent = by_axis ? constant->shape[i]
-                                : constant != nullptr ? static_cast<std::int64_t>(constant->size()) : base.lanes();
+    const std::int64_t extent = by_axis               ? constant->shape[i]
+                                : constant != nullptr ? static_cast<std::int64_t>(constant->size())
+                                                      : base.lanes();
     const std::int64_t index = Index(load.indices[i], lane);
     if (index < 0 || index >= extent) {
-      throw RunError(Fault::kOutOfRange, fmt::format("out-of-range index {} on {}", index, PrintBrief(load.pointer)));
+      throw RunError(RunFault::kOutOfRange,
+                     fmt::format("out-of-range index {} on {}", index, PrintBrief(load.pointer)));
     }
     offset = offset * extent + index;
   }
-  return constant != nullptr ? Value::Of(constant->At(offset)) : Evaluate(load.pointer, static_cast<int>(offset));
+  return constant != nullptr ? Value::Of(constant->At(offset))
+                             : Evaluate(load.pointer, static_cast<int>(offset));
 }
 
 Value Evaluator::Fold(const Reduce& reduce, std::size_t axis, Value total, int lane) {
   if (axis == reduce.axes.size()) {
     constexpr Kind kOperators[] = {Kind::kAdd, Kind::kSub, Kind::kMul, Kind::kDiv,
                                    Kind::kMax, Kind::kMin, Kind::kMin, Kind::kMax};
-    return Operate(kOperators[static_cast<int>(reduce.op)], total, Evaluate(reduce.body, lane), false);
+    return Operate(kOperators[static_cast<int>(reduce.op)], total, Evaluate(reduce.body, lane),
+                   false);
   }
   const Axis& over = reduce.axes[axis];
   if (!over.info.begin.defined() || !over.info.end.defined()) {
@@ -283,7 +309,8 @@ Value Evaluator::Invoke(const Call& call, int lane, bool is_index) {
   if (call.effect != Effect::kPure) ++impure_calls_;
   if (IsBuiltinCallee(call.name)) {
     const std::uint64_t bits = random_();
-    if (call.type.is_integer()) return Convert({kInt64, static_cast<std::int64_t>(bits >> 33)}, LaneType(call.type));
+    if (call.type.is_integer())
+      return Convert({kInt64, static_cast<std::int64_t>(bits >> 33)}, LaneType(call.type));
     return Convert({kFloat32, 0, static_cast<double>(bits >> 40) * 0x1p-24}, ValueType(call.type));
   }
   if (!options_.call || !call.write_args.empty()) {

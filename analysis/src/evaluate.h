@@ -15,8 +15,8 @@ namespace cinn_ir::detail {
 /// What one name stands for.
 struct Binding {
   const Header* name;
-  Value value = {};                      ///< For a buffer, a pointer to it. Void if it has none yet.
-  std::vector<Value> lanes = {};         ///< Of a vector.
+  Value value = {};               ///< For a buffer, a pointer to it. Void if it has none yet.
+  std::vector<Value> lanes = {};  ///< Of a vector.
   std::vector<std::int64_t> shape = {};  ///< Of a tensor.
 };
 using Bindings = std::vector<Binding>;

@@ -1,6 +1,7 @@
 #include <cinn_ir/effects.h>
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/stack.h>
+#include <cinn_ir/traverse.h>
 #include <cinn_ir/verify.h>
 #include <fmt/format.h>
 
@@ -48,12 +49,16 @@ class Machine {
   };
 
   static std::optional<Loop> AsLoop(const Stmt& stmt) {
-    if (const auto* loop = stmt.As<For>()) return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
-    if (const auto* loop = stmt.As<PolyFor>()) return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
+    if (const auto* loop = stmt.As<For>())
+      return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
+    if (const auto* loop = stmt.As<PolyFor>())
+      return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
     return std::nullopt;
   }
 
-  static bool IsThreadLoop(const Loop& loop) { return !loop.axis.empty() && !IsBlockAxis(loop.axis); }
+  static bool IsThreadLoop(const Loop& loop) {
+    return !loop.axis.empty() && !IsBlockAxis(loop.axis);
+  }
 
   bool HasBarrier(const Stmt& stmt) {
     const auto [entry, is_new] = has_barrier_.emplace(stmt.header(), false);
@@ -75,7 +80,8 @@ class Machine {
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
     const Type type = var.type().is_integer() ? LaneType(var.type()) : kInt64;
-    Value value = Convert({kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
+    Value value =
+        Convert(Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
     const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
     const std::size_t at = eval_.bindings().size();
     eval_.Bind({var.header(), value});
@@ -124,7 +130,7 @@ class Machine {
     std::vector<std::vector<std::int64_t>> all;
     Each(threads, [&](Thread&) { all.push_back(compute()); });
     if (std::adjacent_find(all.begin(), all.end(), std::not_equal_to()) != all.end()) {
-      throw RunError(Fault::kDivergentBarrier, "only some threads reach a barrier", stmt);
+      throw RunError(RunFault::kDivergentBarrier, "only some threads reach a barrier", stmt);
     }
     return all.front();
   }
@@ -153,8 +159,11 @@ class Machine {
         });
       }
     } else if (const auto* branch = stmt.As<IfThenElse>()) {
-      const auto test = [&] { return std::vector<std::int64_t>{eval_.Test(branch->condition) ? 1 : 0}; };
-      RunInStep(Agreed(threads, stmt, test)[0] != 0 ? branch->then_case : branch->else_case, threads);
+      const auto test = [&] {
+        return std::vector<std::int64_t>{eval_.Test(branch->condition) ? 1 : 0};
+      };
+      RunInStep(Agreed(threads, stmt, test)[0] != 0 ? branch->then_case : branch->else_case,
+                threads);
     } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       Each(threads, [&](Thread&) { BindAxes(*realize); });
       RunInStep(realize->block->body, threads);
@@ -163,7 +172,7 @@ class Machine {
     } else if (const std::optional<Loop> loop = AsLoop(stmt)) {
       LoopInStep(stmt, *loop, threads);
     } else {
-      throw RunError(Fault::kCannotRun, "a barrier must be a statement of its own", stmt);
+      throw RunError(RunFault::kCannotRun, "a barrier must be a statement of its own", stmt);
     }
   }
 
@@ -175,7 +184,9 @@ class Machine {
         const std::size_t at = IsThreadLoop(loop) ? 0 : round;
         rounds.resize(std::max(rounds.size(), at + 1));
         const Memory::Thread id = memory_.thread();
-        rounds[at].push_back({loop.kind == ForKind::kBound ? memory_.With(id, loop.axis, index) : id, eval_.bindings()});
+        rounds[at].push_back(
+            {loop.kind == ForKind::kBound ? memory_.With(id, loop.axis, index) : id,
+             eval_.bindings()});
         ++round;
       });
       return std::vector{static_cast<std::int64_t>(round)};
@@ -217,23 +228,27 @@ class Machine {
 
   void WriteIndirect(const IndirectStore& store) {
     const Type base = store.pointer.type();
-    if (base.pointers() > 0 || base.lanes() == 1 || !store.pointer.Is<VarNode>() || store.indices.size() != 1) {
+    if (base.pointers() > 0 || base.lanes() == 1 || !store.pointer.Is<VarNode>() ||
+        store.indices.size() != 1) {
       return Write(store.pointer, store.indices, store.value);
     }
     const Value value = Convert(eval_.Evaluate(store.value), LaneType(base));
     const std::int64_t lane = eval_.Index(store.indices[0]);
     if (lane < 0 || lane >= base.lanes()) {
-      throw RunError(Fault::kOutOfRange, fmt::format("out-of-range lane {} of {}", lane, base.ToString()));
+      throw RunError(RunFault::kOutOfRange,
+                     fmt::format("out-of-range lane {} of {}", lane, base.ToString()));
     }
     eval_.Find(store.pointer).lanes[lane] = value;
   }
 
   void Forget(const Buffer& buffer) {
-    for (Memory::Cell& cell : memory_.at(eval_.Find(buffer).value.storage - 1).cells) cell.is_written = false;
+    for (Memory::Cell& cell : memory_.at(eval_.Find(buffer).value.storage - 1).cells)
+      cell.is_written = false;
   }
 
   void Dispatch(const Stmt& stmt) {
-    if (const auto* store = stmt.As<Store>()) return Write(store->tensor, store->indices, store->value);
+    if (const auto* store = stmt.As<Store>())
+      return Write(store->tensor, store->indices, store->value);
     if (const auto* block = stmt.As<Block>()) {
       return Scoped([&] {
         for (const Stmt& inner : block->stmts) Run(inner);
@@ -249,7 +264,8 @@ class Machine {
     if (const auto* branch = stmt.As<IfThenElse>()) {
       return Run(eval_.Test(branch->condition) ? branch->then_case : branch->else_case);
     }
-    if (const auto* let = stmt.As<Let>()) return eval_.Bind(eval_.Compute(let->var, let->value, false));
+    if (const auto* let = stmt.As<Let>())
+      return eval_.Bind(eval_.Compute(let->var, let->value, false));
     if (const auto* view = stmt.As<DeclareTensor>()) return eval_.Declare(view->tensor);
     if (const auto* indirect = stmt.As<IndirectStore>()) return WriteIndirect(*indirect);
     if (const auto* release = stmt.As<Free>()) return Forget(release->buffer);
@@ -274,8 +290,9 @@ const TensorData& Given(const Arguments& arguments, const Name& name, Type type,
   const auto found = arguments.find(name.str());
   if (found == arguments.end() || found->second.type != type || found->second.shape != shape ||
       found->second.bits.size() != detail::CountCells(type, shape, name)) {
-    throw RunError(Fault::kCannotRun, fmt::format("the argument {} must be given as {}[{}]", name.view(),
-                                                  type.ToString(), fmt::join(shape, ", ")));
+    throw RunError(RunFault::kCannotRun,
+                   fmt::format("the argument {} must be given as {}[{}]", name.view(),
+                               type.ToString(), fmt::join(shape, ", ")));
   }
   return found->second;
 }
@@ -285,22 +302,47 @@ void BindScalars(const FuncNode& func, const Arguments& arguments, Evaluator& ev
     const auto* var = arg.value.As<VarNode>();
     if (var == nullptr) continue;
     const Type type = var->type.WithConst(false);
-    evaluator.Bind({arg.value.header(), Value::FromBits(type, Given(arguments, var->name, type, {}).bits[0])});
+    evaluator.Bind(
+        {arg.value.header(), Value::FromBits(type, Given(arguments, var->name, type, {}).bits[0])});
   }
+}
+
+bool FindPath(const Node& node, const Stmt& target, Path& path) {
+  bool found = node.SameAs(target);
+  std::size_t ordinal = 0;
+  ForEachChild(node, [&](const Node& child, Role /*role*/) {
+    if (!found && !IsExpr(child.kind())) {
+      const std::size_t length = path.size();
+      AppendChildPath(node, ordinal, path);
+      found = WithStack([&] { return FindPath(child, target, path); });
+      if (!found) path.resize(length);
+    }
+    ++ordinal;
+  });
+  return found;
 }
 
 }  // namespace
 
-TensorData TensorData::Of(Type type, std::vector<std::int64_t> shape, const std::vector<double>& values) {
+Path RunError::PathIn(const Node& root) const {
+  Path path;
+  FindPath(root, stmt_, path);
+  return path;
+}
+
+TensorData TensorData::Of(Type type, std::vector<std::int64_t> shape,
+                          const std::vector<double>& values) {
   TensorData data{type, std::move(shape), {}};
-  for (const double value : values) data.bits.push_back(Convert(Value{kFloat64, 0, value}, LaneType(type)).Bits());
+  for (const double value : values)
+    data.bits.push_back(Convert(Value{kFloat64, 0, value}, LaneType(type)).Bits());
   return data;
 }
 
 std::vector<double> TensorData::ToDoubles() const {
   std::vector<double> values;
   values.reserve(bits.size());
-  for (const std::uint64_t one : bits) values.push_back(Convert(Value::FromBits(LaneType(type), one), kFloat64).real);
+  for (const std::uint64_t one : bits)
+    values.push_back(Convert(Value::FromBits(LaneType(type), one), kFloat64).real);
   return values;
 }
 
@@ -310,7 +352,8 @@ std::string TensorData::ToString() const {
   if (type.lanes() > 1) extents.push_back(type.lanes());
   const auto lists_starting_at = [&](std::size_t offset) {
     std::size_t count = 0;
-    for (auto extent = extents.rbegin(); extent != extents.rend() && *extent > 0 && offset % *extent == 0; ++extent) {
+    for (auto extent = extents.rbegin();
+         extent != extents.rend() && *extent > 0 && offset % *extent == 0; ++extent) {
       offset /= *extent;
       ++count;
     }
@@ -319,7 +362,8 @@ std::string TensorData::ToString() const {
   std::string text;
   for (std::size_t i = 0; i < bits.size(); ++i) {
     text.append(i == 0 ? "" : ", ").append(lists_starting_at(i), '[');
-    text.append(Value::FromBits(LaneType(type), bits[i]).ToString()).append(lists_starting_at(i + 1), ']');
+    text.append(Value::FromBits(LaneType(type), bits[i]).ToString())
+        .append(lists_starting_at(i + 1), ']');
   }
   return text;
 }
@@ -327,24 +371,30 @@ std::string TensorData::ToString() const {
 Arguments SeededArguments(const LoweredFunc& func, std::uint64_t seed,
                           const std::map<std::string, double>& scalars) {
   std::mt19937_64 random(seed);
-  const auto draw = [&](int least, int count) { return least + static_cast<double>(random() % count); };
+  const auto draw = [&](int least, int count) {
+    return least + static_cast<double>(random() % count);
+  };
   Arguments arguments;
   for (const Argument& arg : func->args) {
     const auto* var = arg.value.As<VarNode>();
     if (var == nullptr) continue;
     const auto given = scalars.find(var->name.str());
     double value = draw(5, 5);
-    if (const auto* end = arg.info.end.As<IntImm>()) value = std::min(value, static_cast<double>(end->value) - 1);
-    if (const auto* begin = arg.info.begin.As<IntImm>()) value = std::max(value, static_cast<double>(begin->value));
+    if (const auto* end = arg.info.end.As<IntImm>())
+      value = std::min(value, static_cast<double>(end->value) - 1);
+    if (const auto* begin = arg.info.begin.As<IntImm>())
+      value = std::max(value, static_cast<double>(begin->value));
     if (!var->type.WithConst(false).is_plain()) {
-      throw RunError(Fault::kCannotRun, fmt::format("the parameter {} is no number; declare it, as in `{}: int32`",
-                                                    var->name.view(), var->name.view()));
+      throw RunError(RunFault::kCannotRun,
+                     fmt::format("the parameter {} is no number; declare it, as in `{}: int32`",
+                                 var->name.view(), var->name.view()));
     }
-    arguments[var->name.str()] = TensorData::Of(var->type.WithConst(false), {}, {given == scalars.end() ? value : given->second});
+    arguments[var->name.str()] = TensorData::Of(var->type.WithConst(false), {},
+                                                {given == scalars.end() ? value : given->second});
   }
   for (const auto& scalar : scalars) {
     if (!arguments.contains(scalar.first)) {
-      throw RunError(Fault::kCannotRun, "there is no scalar parameter " + scalar.first);
+      throw RunError(RunFault::kCannotRun, "there is no scalar parameter " + scalar.first);
     }
   }
   const RunOptions options;
@@ -353,16 +403,19 @@ Arguments SeededArguments(const LoweredFunc& func, std::uint64_t seed,
   for (const Argument& arg : func->args) {
     const auto* buffer = arg.value.As<BufferNode>();
     if (buffer == nullptr) continue;
-    const std::vector<std::int64_t> shape = evaluator.Extents(buffer->name, buffer->type, buffer->shape);
+    const std::vector<std::int64_t> shape =
+        evaluator.Extents(buffer->name, buffer->type, buffer->shape);
     std::vector<double> values(detail::CountCells(buffer->type, shape, buffer->name));
     // Integers may be used as indices, so they are not negative.
-    for (double& value : values) value = buffer->type.is_float() ? draw(-4, 9) : draw(0, buffer->type.is_bool() ? 2 : 4);
+    for (double& value : values)
+      value = buffer->type.is_float() ? draw(-4, 9) : draw(0, buffer->type.is_bool() ? 2 : 4);
     arguments[buffer->name.str()] = TensorData::Of(buffer->type, shape, values);
   }
   return arguments;
 }
 
-Arguments Interpret(const LoweredFunc& func, const Arguments& arguments, const RunOptions& options) {
+Arguments Interpret(const LoweredFunc& func, const Arguments& arguments,
+                    const RunOptions& options) {
   Verify(func);
   Evaluator evaluator(options);
   BindScalars(*func, arguments, evaluator);
@@ -376,7 +429,8 @@ Arguments Interpret(const LoweredFunc& func, const Arguments& arguments, const R
     if (arg.direction != Direction::kIn) outputs.push_back(number);
     if (arg.direction == Direction::kOut && !arguments.contains(buffer->name.str())) continue;
     const TensorData& data = Given(arguments, buffer->name, buffer->type, storage.shape);
-    for (std::size_t i = 0; i < data.bits.size(); ++i) storage.cells[i] = {data.bits[i], arg.direction != Direction::kOut};
+    for (std::size_t i = 0; i < data.bits.size(); ++i)
+      storage.cells[i] = {data.bits[i], arg.direction != Direction::kOut};
   }
   for (const Buffer& buffer : func->temp_buffers) evaluator.Declare(buffer);
   Machine machine(evaluator);

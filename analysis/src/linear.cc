@@ -135,9 +135,9 @@ bool HasImpureCall(const Expr& expr) {
 bool IsIndexLike(const Expr& expr) {
   if (expr.type() == kInt32 || expr.type() == kInt64) return true;
   return expr.type().is_unknown() && !AnyNode(expr, [](const Node& node) {
-    return !IsBinary(node.kind()) && !node.Is<Minus>() && !node.Is<IntImm>() &&
-           !(node.Is<VarNode>() && !node.header()->type.is_float());
-  });
+           return !IsBinary(node.kind()) && !node.Is<Minus>() && !node.Is<IntImm>() &&
+                  !(node.Is<VarNode>() && !node.header()->type.is_float());
+         });
 }
 
 void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts) {

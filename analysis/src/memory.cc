@@ -12,7 +12,7 @@ std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const 
   std::int64_t count = type.lanes();
   for (const std::int64_t extent : shape) {
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostCells) {
-      throw RunError(Fault::kCannotRun,
+      throw RunError(RunFault::kCannotRun,
                      fmt::format("{} has the shape [{}], but must have from 0 to {} elements",
                                  name.view(), fmt::join(shape, ", "), kMostCells));
     }
@@ -28,7 +28,8 @@ std::size_t Memory::Allocate(const Buffer& buffer, Type type, std::vector<std::i
 }
 
 Memory::Storage& Memory::at(std::size_t storage) {
-  if (storage >= storages_.size()) throw RunError(Fault::kOutOfRange, "a pointer outlived its buffer");
+  if (storage >= storages_.size())
+    throw RunError(RunFault::kOutOfRange, "a pointer outlived its buffer");
   return storages_[storage];
 }
 
@@ -45,7 +46,8 @@ void Memory::BeginLoop(const Var& var, ForKind kind, const Name& axis) {
   const bool is_bound = kind == ForKind::kBound;
   ++clock_;
   if (is_bound && bound_loops_++ == 0) epoch_ = clock_;
-  loops_.push_back({var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
+  loops_.push_back(
+      {var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
 }
 
 void Memory::NextIteration() { loops_.back().iteration_began = ++clock_; }
@@ -100,11 +102,15 @@ const Memory::Loop* Memory::ConcurrentWith(std::uint64_t time, const Storage& st
 
 void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, bool is_write) {
   const auto fail = [&](const std::string& who, bool both_write) {
-    throw RunError(Fault::kRace, fmt::format("race on {}: {} {}", NameOf(storage, offset), who,
-                                             both_write ? "both write it" : "read and write it"));
+    throw RunError(RunFault::kRace,
+                   fmt::format("race on {}: {} {}", NameOf(storage, offset), who,
+                               both_write ? "both write it" : "read and write it"));
   };
-  const auto iterations = [](const Loop& loop) { return "two iterations of loop " + loop.var->name.str(); };
-  if (const Loop* loop = ConcurrentWith(cell.written_at, storage)) fail(iterations(*loop), is_write);
+  const auto iterations = [](const Loop& loop) {
+    return "two iterations of loop " + loop.var->name.str();
+  };
+  if (const Loop* loop = ConcurrentWith(cell.written_at, storage))
+    fail(iterations(*loop), is_write);
   const Loop* reading = ConcurrentWith(cell.read_at, storage);
   if (is_write && reading != nullptr) fail(iterations(*reading), false);
   if (!is_write && reading == nullptr) cell.read_at = clock_;
@@ -114,10 +120,12 @@ void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, b
   if (cell.written_at >= epoch_ && IsOtherThread(cell.writer, true)) fail(threads, is_write);
   if (cell.shared_at < epoch_) cell.readers[0] = cell.readers[1] = thread_;
   if (is_write) {
-    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false)) fail(threads, false);
+    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false))
+      fail(threads, false);
   } else {
     cell.shared_at = clock_;
-    if (!Disagree(cell.readers[0], cell.readers[1])) cell.readers[1] = std::exchange(cell.readers[0], thread_);
+    if (!Disagree(cell.readers[0], cell.readers[1]))
+      cell.readers[1] = std::exchange(cell.readers[0], thread_);
   }
 }
 
@@ -126,14 +134,16 @@ std::uint64_t Memory::Read(std::size_t number, std::size_t offset) {
   Cell* cell = &storage.cells[offset];
   if (const auto found = storage.copies.find(offset); found != storage.copies.end()) {
     const Thread owner = OwnerOf(storage);
-    const auto copy = std::find_if(found->second.rbegin(), found->second.rend(),
-                                   [&](const Copy& other) { return !Disagree(owner, other.owner); });
+    const auto copy =
+        std::find_if(found->second.rbegin(), found->second.rend(),
+                     [&](const Copy& other) { return !Disagree(owner, other.owner); });
     if (copy != found->second.rend()) cell = Includes(owner, copy->owner) ? &copy->cell : nullptr;
   }
   if (cell == nullptr || !cell->is_written) {
-    throw RunError(Fault::kUnwrittenRead,
-                   fmt::format("read of unwritten {}{}", NameOf(storage, offset),
-                               storage.copies.contains(offset) ? ": another thread wrote its own copy" : ""));
+    throw RunError(
+        RunFault::kUnwrittenRead,
+        fmt::format("read of unwritten {}{}", NameOf(storage, offset),
+                    storage.copies.contains(offset) ? ": another thread wrote its own copy" : ""));
   }
   if (!loops_.empty()) CheckRace(storage, offset, *cell, false);
   return cell->bits;

@@ -21,7 +21,7 @@ class Memory {
     bool is_written = false;
     /// Times on a clock that ticks at each concurrent iteration and each barrier.
     std::uint64_t written_at = 0;
-    std::uint64_t read_at = 0;  ///< Of the read that is most likely to race.
+    std::uint64_t read_at = 0;    ///< Of the read that is most likely to race.
     std::uint64_t shared_at = 0;  ///< Of the last read, by `readers`.
     Thread writer = 0;
     Thread readers[2] = {};

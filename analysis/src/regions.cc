@@ -183,7 +183,8 @@ detail::Formula FormulaOf(const Region& region, const std::vector<Expr>& point,
     renamed.emplace_back(loop.var, var);
     formula.hidden.push_back(var);
   }
-  for (const Expr& guard : region.domain.guards) formula.conditions.push_back(Substitute(guard, renamed));
+  for (const Expr& guard : region.domain.guards)
+    formula.conditions.push_back(Substitute(guard, renamed));
   for (std::size_t i = 0; i < point.size(); ++i) {
     formula.conditions.push_back(
         Make(EQ{point[i], Make(Cast{kInt64, Substitute(region.coordinates[i], renamed)})}));

@@ -15,7 +15,8 @@ namespace {
 __extension__ using Wide = __int128;
 
 Wide Exact(const Value& value) {
-  return value.type == kUInt64 ? Wide{static_cast<std::uint64_t>(value.integer)} : Wide{value.integer};
+  return value.type == kUInt64 ? Wide{static_cast<std::uint64_t>(value.integer)}
+                               : Wide{value.integer};
 }
 
 Value Wrapped(Type type, Wide exact) {
@@ -93,7 +94,7 @@ Wide OperateOnIntegers(Kind kind, Wide a, Wide b) {
     case Kind::kMax:
       return std::max(a, b);
     default:
-      if (b == 0) throw RunError(Fault::kDivisionByZero, "integer division by zero");
+      if (b == 0) throw RunError(RunFault::kDivisionByZero, "integer division by zero");
       const Wide quotient = a / b - (Floors(kind) && a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
       return IsRemainder(kind) ? a - quotient * b : quotient;
   }
@@ -113,7 +114,8 @@ std::optional<Wide> IntegerMaths(std::string_view name, std::span<const Value> a
   if (name == "clz") return std::min(std::countl_zero(pattern), bits);
   if (name != "left_shift" && name != "right_shift") return std::nullopt;
   if (b < 0 || b >= bits) {
-    throw RunError(Fault::kOverflow, fmt::format("a shift of {} bits by {}", bits, arguments[1].ToString()));
+    throw RunError(RunFault::kOverflow,
+                   fmt::format("a shift of {} bits by {}", bits, arguments[1].ToString()));
   }
   return name == "left_shift" ? Wide{static_cast<std::uint64_t>(a) << b} : a >> b;
 }
@@ -122,14 +124,38 @@ double RealMaths(std::string_view name, double a, double b) {
 #define CINN_IR_UNARY(f) {#f, [](double x, double) { return std::f(x); }}
 #define CINN_IR_BINARY(f) {#f, [](double x, double y) { return std::f(x, y); }}
   static const std::map<std::string_view, double (*)(double, double)> kFunctions = {
-      CINN_IR_UNARY(abs), CINN_IR_UNARY(fabs), CINN_IR_UNARY(exp), CINN_IR_UNARY(exp2),
-      CINN_IR_UNARY(expm1), CINN_IR_UNARY(log), CINN_IR_UNARY(log2), CINN_IR_UNARY(log10),
-      CINN_IR_UNARY(log1p), CINN_IR_UNARY(sqrt), CINN_IR_UNARY(cbrt), CINN_IR_UNARY(sin),
-      CINN_IR_UNARY(cos), CINN_IR_UNARY(tan), CINN_IR_UNARY(asin), CINN_IR_UNARY(acos),
-      CINN_IR_UNARY(atan), CINN_IR_UNARY(sinh), CINN_IR_UNARY(cosh), CINN_IR_UNARY(tanh),
-      CINN_IR_UNARY(asinh), CINN_IR_UNARY(acosh), CINN_IR_UNARY(atanh), CINN_IR_UNARY(erf),
-      CINN_IR_UNARY(floor), CINN_IR_UNARY(ceil), CINN_IR_UNARY(round), CINN_IR_UNARY(rint),
-      CINN_IR_UNARY(trunc), CINN_IR_BINARY(pow), CINN_IR_BINARY(atan2), CINN_IR_BINARY(fmod),
+      CINN_IR_UNARY(abs),
+      CINN_IR_UNARY(fabs),
+      CINN_IR_UNARY(exp),
+      CINN_IR_UNARY(exp2),
+      CINN_IR_UNARY(expm1),
+      CINN_IR_UNARY(log),
+      CINN_IR_UNARY(log2),
+      CINN_IR_UNARY(log10),
+      CINN_IR_UNARY(log1p),
+      CINN_IR_UNARY(sqrt),
+      CINN_IR_UNARY(cbrt),
+      CINN_IR_UNARY(sin),
+      CINN_IR_UNARY(cos),
+      CINN_IR_UNARY(tan),
+      CINN_IR_UNARY(asin),
+      CINN_IR_UNARY(acos),
+      CINN_IR_UNARY(atan),
+      CINN_IR_UNARY(sinh),
+      CINN_IR_UNARY(cosh),
+      CINN_IR_UNARY(tanh),
+      CINN_IR_UNARY(asinh),
+      CINN_IR_UNARY(acosh),
+      CINN_IR_UNARY(atanh),
+      CINN_IR_UNARY(erf),
+      CINN_IR_UNARY(floor),
+      CINN_IR_UNARY(ceil),
+      CINN_IR_UNARY(round),
+      CINN_IR_UNARY(rint),
+      CINN_IR_UNARY(trunc),
+      CINN_IR_BINARY(pow),
+      CINN_IR_BINARY(atan2),
+      CINN_IR_BINARY(fmod),
       CINN_IR_BINARY(remainder),
       {"rsqrt", [](double x, double) { return 1 / std::sqrt(x); }},
       {"sigmoid", [](double x, double) { return 1 / (1 + std::exp(-x)); }}};
@@ -137,7 +163,7 @@ double RealMaths(std::string_view name, double a, double b) {
 #undef CINN_IR_BINARY
   const auto found = kFunctions.find(name);
   if (found == kFunctions.end()) {
-    throw RunError(Fault::kCannotRun, fmt::format("{} is not defined on these types", name));
+    throw RunError(RunFault::kCannotRun, fmt::format("{} is not defined on these types", name));
   }
   return found->second(a, b);
 }
@@ -148,7 +174,7 @@ Value Value::Of(const Expr& literal) {
   if (const auto* integer = literal.As<IntImm>()) return {integer->type, integer->value};
   if (const auto* real = literal.As<FloatImm>()) return {real->type, 0, real->value};
   if (const auto* natural = literal.As<UIntImm>()) return Wrapped(natural->type, natural->value);
-  throw RunError(Fault::kCannotRun, "a number was expected");
+  throw RunError(RunFault::kCannotRun, "a number was expected");
 }
 
 Value Value::FromBits(Type type, std::uint64_t bits) {
@@ -160,7 +186,8 @@ std::uint64_t Value::Bits() const {
 }
 
 Expr Value::ToLiteral() const {
-  if (!type.is_plain()) throw RunError(Fault::kCannotRun, "only numbers can be passed to a callee");
+  if (!type.is_plain())
+    throw RunError(RunFault::kCannotRun, "only numbers can be passed to a callee");
   if (type.is_float()) return Expr::Float(type, real);
   return type.is_int() ? Expr::Int(type, integer) : Expr::UInt(type, Bits());
 }
@@ -177,7 +204,7 @@ Value Convert(const Value& value, Type type) {
   if (value.type == type || type.is_unknown()) return value;
   if (value.storage != 0 && !type.is_plain()) return {type, value.integer, 0, value.storage};
   if (!type.is_plain() || !value.type.is_plain()) {
-    throw RunError(Fault::kCannotRun,
+    throw RunError(RunFault::kCannotRun,
                    fmt::format("cannot convert {} to {}", value.type.ToString(), type.ToString()));
   }
   if (!value.type.is_float()) {
@@ -197,17 +224,20 @@ Value Operate(Kind kind, const Value& a, const Value& b, bool is_index) {
     const Type type = CommonType(a.type, b.type).value_or(kVoid);
     return Operate(kind, Convert(a, type), Convert(b, type), is_index);
   }
-  if (!a.type.is_plain()) throw RunError(Fault::kCannotRun, "arithmetic on " + a.type.ToString());
+  if (!a.type.is_plain())
+    throw RunError(RunFault::kCannotRun, "arithmetic on " + a.type.ToString());
   if (IsComparison(kind)) {
-    const bool holds = a.type.is_float() ? Compare(kind, a.real, b.real) : Compare(kind, Exact(a), Exact(b));
+    const bool holds =
+        a.type.is_float() ? Compare(kind, a.real, b.real) : Compare(kind, Exact(a), Exact(b));
     return {kBool, holds ? 1 : 0};
   }
   if (a.type.is_float()) return Real(a.type, OperateOnReals(kind, a.real, b.real));
   const Wide exact = OperateOnIntegers(kind, Exact(a), Exact(b));
   const Value result = Wrapped(a.type, exact);
   if (is_index && Exact(result) != exact) {
-    throw RunError(Fault::kOverflow, fmt::format("the {} of {} and {} overflows {}", KindName(kind),
-                                                 a.ToString(), b.ToString(), a.type.ToString()));
+    throw RunError(RunFault::kOverflow,
+                   fmt::format("the {} of {} and {} overflows {}", KindName(kind), a.ToString(),
+                               b.ToString(), a.type.ToString()));
   }
   return result;
 }
@@ -216,7 +246,8 @@ Value CallMaths(std::string_view name, std::span<const Value> arguments) {
   Type type = arguments[0].type;
   for (const Value& argument : arguments) type = CommonType(type, argument.type).value_or(type);
   if (type.is_integer() || type == kBool) {
-    if (const std::optional<Wide> result = IntegerMaths(name, arguments)) return Wrapped(type, *result);
+    if (const std::optional<Wide> result = IntegerMaths(name, arguments))
+      return Wrapped(type, *result);
   }
   const auto real = [&](std::size_t i) {
     return Convert(arguments[std::min(i, arguments.size() - 1)], kFloat64).real;
@@ -225,9 +256,11 @@ Value CallMaths(std::string_view name, std::span<const Value> arguments) {
   if (name == "isinf") return {kBool, std::isinf(real(0)) ? 1 : 0};
   if (name == "isfinite") return {kBool, std::isfinite(real(0)) ? 1 : 0};
   if (name == "fma" && type == kFloat32) {
-    return Real(type, std::fmaf(static_cast<float>(real(0)), static_cast<float>(real(1)), static_cast<float>(real(2))));
+    return Real(type, std::fmaf(static_cast<float>(real(0)), static_cast<float>(real(1)),
+                                static_cast<float>(real(2))));
   }
-  const double result = name == "fma" ? std::fma(real(0), real(1), real(2)) : RealMaths(name, real(0), real(1));
+  const double result =
+      name == "fma" ? std::fma(real(0), real(1), real(2)) : RealMaths(name, real(0), real(1));
   return Convert(Real(kFloat64, result), type);
 }
 

@@ -14,7 +14,8 @@ struct Value {
   Type type;
   std::int64_t integer = 0;  ///< Extended to 64 bits. For a pointer, its offset.
   double real = 0;
-  std::size_t storage = 0;  ///< Only for a pointer: one more than the number of what it points into.
+  std::size_t storage =
+      0;  ///< Only for a pointer: one more than the number of what it points into.
 
   static Value Of(const Expr& literal);
   static Value FromBits(Type type, std::uint64_t bits);

@@ -115,7 +115,8 @@ class Simplifier::Pass {
       if (const std::optional<std::int64_t> value = AsInteger(condition)) {
         return Sum(*value != 0 ? select->true_value : select->false_value);
       }
-      return Linear::Atom(Make(Select{condition, Any(select->true_value), Any(select->false_value)}));
+      return Linear::Atom(
+          Make(Select{condition, Any(select->true_value), Any(select->false_value)}));
     }
     const BinaryOp* op = AsBinary(expr);
     if (op == nullptr || expr.kind() > Kind::kMax) return Linear::Atom(expr);

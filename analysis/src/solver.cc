@@ -48,7 +48,8 @@ class Translator {
   };
   using Op = Test::Op;
 
-  /// For a set that is subtracted, `must_be_exact` is true: more points there would hide a solution.
+  /// For a set that is subtracted, `must_be_exact` is true: more points there would hide a
+  /// solution.
   Test Translate(const Formula& formula, bool must_be_exact) {
     hidden_ = &formula.hidden;
     is_exact_ = true;
@@ -63,7 +64,8 @@ class Translator {
       }
     }
     Test all{Op::kAll};
-    for (const Expr& condition : formula.conditions) all.parts.push_back(Condition(condition, true));
+    for (const Expr& condition : formula.conditions)
+      all.parts.push_back(Condition(condition, true));
     all.parts.insert(all.parts.end(), definitions_.begin(), definitions_.end());
     return must_be_exact && !is_exact_ ? Test{Op::kAny} : all;
   }
@@ -294,8 +296,8 @@ Solution Solve(const Formula& inside, const std::vector<Formula>& outside,
     return {!failed && empty == isl_bool_true ? Answer::kNone : Answer::kUnknown};
   }
   Solution solution{Answer::kFound};
-  isl_point* point = isl_set_sample_point(
-      isl_set_is_bounded(set) == isl_bool_true ? isl_set_lexmin(set) : set);
+  isl_point* point =
+      isl_set_sample_point(isl_set_is_bounded(set) == isl_bool_true ? isl_set_lexmin(set) : set);
   for (const Expr& expr : wanted) {
     isl_val* value =
         isl_point_get_coordinate_val(point, isl_dim_set, static_cast<int>(translator.Column(expr)));

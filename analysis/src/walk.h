@@ -8,7 +8,9 @@
 namespace cinn_ir::detail {
 
 /// Whether a walk should remember `node`, lest a DAG be read as its tree.
-inline bool MayRepeat(const Node& node) { return node.header()->heavy() && node.header()->shared(); }
+inline bool MayRepeat(const Node& node) {
+  return node.header()->heavy() && node.header()->shared();
+}
 
 /// Finds a node that is evaluated, parents first. It enters no annotation and no declared shape.
 template <class Test>

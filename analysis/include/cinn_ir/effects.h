@@ -8,7 +8,7 @@
 namespace cinn_ir {
 
 struct Effects {
-  std::vector<Buffer> reads;   ///< Each buffer once. One whose address is taken is in both lists.
+  std::vector<Buffer> reads;  ///< Each buffer once. One whose address is taken is in both lists.
   std::vector<Buffer> writes;
   bool reads_anything = false;   ///< Through a pointer or in a callee.
   bool writes_anything = false;  ///< The same, or any other side effect.

@@ -3,6 +3,7 @@
 
 #include <cinn_ir/error.h>
 #include <cinn_ir/func.h>
+#include <cinn_ir/path.h>
 
 #include <cstdint>
 #include <functional>
@@ -31,7 +32,7 @@ struct TensorData {
 /// By the parameters' names.
 using Arguments = std::map<std::string, TensorData>;
 
-enum class Fault : std::uint8_t {
+enum class RunFault : std::uint8_t {
   kOutOfRange,
   kUnwrittenRead,
   kOverflow,
@@ -43,19 +44,21 @@ enum class Fault : std::uint8_t {
 
 class RunError : public Error {
  public:
-  RunError(Fault fault, const std::string& message, Stmt stmt = {})
+  RunError(RunFault fault, const std::string& message, Stmt stmt = {})
       : Error(message), fault_(fault), stmt_(std::move(stmt)) {}
-  Fault fault() const { return fault_; }
+  RunFault fault() const { return fault_; }
   /// The statement that was running, if any.
   const Stmt& stmt() const { return stmt_; }
+  /// The way from `root` to that statement; empty if there is none.
+  Path PathIn(const Node& root) const;
 
  private:
-  Fault fault_;
+  RunFault fault_;
   Stmt stmt_;
 };
 
 struct RunOptions {
-  std::uint64_t seed = 0;                    ///< For `rand` and `random`.
+  std::uint64_t seed = 0;                   ///< For `rand` and `random`.
   std::uint64_t max_steps = 1'000'000'000;  ///< Statements and iterations.
   /// Stands in for each callee that is not built in. It gets literals, and returns one or nothing.
   std::function<Expr(const Call&, const std::vector<Expr>&)> call = {};

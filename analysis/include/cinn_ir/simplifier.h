@@ -55,7 +55,8 @@ class Simplifier {
   bool Prove(const Expr& condition) const;
   bool ProveNonNegative(const Linear& sum) const;
 
-  /// An index or a condition of the same value and type: `(i * 4 + j) / 4` is `i` if j is in [0, 4).
+  /// An index or a condition of the same value and type: `(i * 4 + j) / 4` is `i` if j is in [0,
+  /// 4).
   Expr Simplify(const Expr& expr) const;
   Linear Linearize(const Expr& index) const;
   /// A sum that is non-negative exactly when `comparison` holds, if it is an inequality of indices.

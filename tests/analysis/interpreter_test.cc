@@ -1,0 +1,91 @@
+#include <cinn_ir/interpreter.h>
+#include <cinn_ir/parser.h>
+#include <cinn_ir/verify.h>
+#include <gtest/gtest.h>
+
+namespace cinn_ir {
+namespace {
+
+/// Runs `body` with A = 1, 2, 3, 4 and n = 4, and returns B.
+std::string Output(const std::string& body, const std::string& out = "float32[4]") {
+  const LoweredFunc func =
+      ParseFunc("function f (in A: float32[4], out B: " + out + ", n: int32) {\n" + body + "\n}");
+  const Arguments arguments = {{"A", TensorData::Of(kFloat32, {4}, {1, 2, 3, 4})},
+                               {"n", TensorData::Of(kInt32, {}, {4})}};
+  return Interpret(func, arguments).at("B").ToString();
+}
+
+std::optional<RunFault> FaultOf(const std::string& body) {
+  try {
+    Output(body);
+  } catch (const RunError& error) {
+    return error.fault();
+  }
+  return std::nullopt;
+}
+
+TEST(Interpreter, UsesTrueWidths) {
+  EXPECT_EQ(Output("B[0] = (int8_t)100 + (int8_t)100", "int8[1]"), "[-56]");
+  EXPECT_EQ(Output("B[0] = 0ull - 1ull", "uint64[1]"), "[18446744073709551615]");
+  EXPECT_EQ(Output("B[0] = (float16)2048.0f + (float16)1.0f", "float16[1]"), "[2048.0]");
+  EXPECT_EQ(Output("B[0] = bfloat16(257.0f)", "bfloat16[1]"), "[256.0]");
+  EXPECT_EQ(Output("B[0] = 16777216.0f + 1.0f", "float32[1]"), "[16777216.0]");
+  EXPECT_EQ(Output("B[0, 0] = -7 / 2\nB[0, 1] = -7 % 2\nB[2] = floordiv(-7, 2)\nB[3] = popc(-1)",
+                   "int32[2, 2]"),
+            "[[-3, -1], [-4, 32]]");
+}
+
+TEST(Interpreter, RunsVectorsPolyForsCallsAndViews) {
+  EXPECT_EQ(Output("B[Ramp(0, 1, 4)] = A[Ramp(3, -1, 4)] * Broadcast(2.0f, 4)"),
+            "[8.0, 6.0, 4.0, 2.0]");
+  EXPECT_EQ(Output("poly_for (i, 0, i < n, 2) { B[i] = pow(A[i], 2.0f) }"), "[1.0, 0.0, 9.0, 0.0]");
+  EXPECT_EQ(Output("tensor V: float32[2, 2] on A\nB[0] = V[1, 0]", "float32[n - 3]"), "[3.0]");
+  EXPECT_EQ(Output("B[0] = select(n > 9, A[n], 5.0f)", "float32[1]"), "[5.0]");
+}
+
+TEST(Interpreter, FindsFaults) {
+  EXPECT_EQ(FaultOf("B[0] = A[n]"), RunFault::kOutOfRange);
+  EXPECT_EQ(FaultOf("B[0] = B[1]"), RunFault::kUnwrittenRead);
+  EXPECT_EQ(
+      FaultOf("for (i, 0, 2) { buffer T: float32[1]\nif (i == 0) { T[0] = 1.0f }\nB[i] = T[0] }"),
+      RunFault::kUnwrittenRead);
+  EXPECT_EQ(FaultOf("B[n * 1073741824] = 1.0f"), RunFault::kOverflow);
+  EXPECT_EQ(FaultOf("B[0] = float32(n * 1073741824)"), std::nullopt);
+  EXPECT_EQ(FaultOf("B[0] = float32(1 / (n - 4))"), RunFault::kDivisionByZero);
+  EXPECT_EQ(FaultOf("launch(1)"), RunFault::kCannotRun);
+  EXPECT_THROW(Output("B[0] = 1"), VerifyError);
+}
+
+TEST(Interpreter, FindsRaces) {
+  for (const std::string kind :
+       {"parallel", "vectorize[4]", "thread_bind[threadIdx.x]", "thread_bind[blockIdx.x]"}) {
+    EXPECT_EQ(FaultOf(kind + " for (i, 0, 4) { B[i] = A[0] }"), std::nullopt) << kind;
+    EXPECT_EQ(FaultOf(kind + " for (i, 0, 4) { B[0] = A[i] }"), RunFault::kRace) << kind;
+    EXPECT_EQ(
+        FaultOf("for (i, 0, 4) { B[i] = A[i] }\n" + kind + " for (i, 0, 3) { B[i] = B[i + 1] }"),
+        RunFault::kRace)
+        << kind;
+  }
+}
+
+TEST(Interpreter, KnowsBarriersAndScopes) {
+  const auto reverse = [](const std::string& scope, const std::string& between) {
+    return "buffer T: float32[4] @" + scope +
+           "\nthread_bind[threadIdx.x] for (i, 0, 4) {\nT[i] = A[i]\n" + between +
+           "\nB[i] = T[3 - i] }";
+  };
+  EXPECT_EQ(Output(reverse("shared", "__syncthreads()")), "[4.0, 3.0, 2.0, 1.0]");
+  EXPECT_EQ(FaultOf(reverse("local", "__syncthreads()")), RunFault::kUnwrittenRead);
+  EXPECT_EQ(FaultOf(reverse("shared", "if (i < 2) { __syncthreads() }")),
+            RunFault::kDivergentBarrier);
+  const auto siblings = [](const std::string& between) {
+    return "buffer T: float32[2] @shared\nthread_bind[blockIdx.x] for (b, 0, 2) {\n"
+           "thread_bind[threadIdx.x] for (i, 0, 2) { T[i] = A[b * 2 + i] }\n" +
+           between + "\nthread_bind[threadIdx.x] for (i, 0, 2) { B[b * 2 + i] = T[1 - i] } }";
+  };
+  EXPECT_EQ(Output(siblings("__syncthreads()")), "[2.0, 1.0, 4.0, 3.0]");
+  EXPECT_EQ(FaultOf(siblings("")), RunFault::kRace);
+}
+
+}  // namespace
+}  // namespace cinn_ir
