@@ -18,7 +18,7 @@ function(cinn_ir_add_bench library)
   add_dependencies(bench bench-${library})
 endfunction()
 
-cinn_ir_add_bench(ours cinn_ir::compare)
+cinn_ir_add_bench(ours cinn_ir::cinn_ir)
 if(TARGET cinn_ir_halide)
   cinn_ir_add_bench(halide cinn_ir_halide)
 endif()

@@ -6,7 +6,8 @@ add_executable(
   hash.cc
   inspect.cc
   main.cc
-  run.cc)
+  run.cc
+  schedule.cc)
 target_link_libraries(cinn-ir PRIVATE cinn_ir::cinn_ir CLI11::CLI11 fmt::fmt)
 cinn_ir_set_warnings(cinn-ir)
 # Optimising the argument parser would triple its build time and gain nothing.

@@ -49,6 +49,7 @@ Action AddCheck(Command& command);
 Action AddHash(Command& command);
 Action AddDedup(Command& command);
 Action AddRun(Command& command);
+Action AddSchedule(Command& command);
 
 bool IsFolder(const std::string& path);
 

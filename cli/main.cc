@@ -25,6 +25,7 @@ constexpr Subcommand kSubcommands[] = {
     {"hash", "Print the hash of each file", AddHash},
     {"dedup", "Group the equal functions of files and folders", AddDedup},
     {"run", "Run a function on seeded inputs and print its outputs", AddRun},
+    {"schedule", "Apply schedule steps to a function and print it", AddSchedule},
 };
 
 int Run(int argc, char** argv) {

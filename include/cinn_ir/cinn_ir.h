@@ -14,6 +14,7 @@
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/ir_diff.h>
 #include <cinn_ir/ir_equal.h>
+#include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/linear.h>
 #include <cinn_ir/log_reader.h>
 #include <cinn_ir/numbers.h>

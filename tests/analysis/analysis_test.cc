@@ -37,7 +37,7 @@ TEST(Simplifier, WritesIndicesAsAPersonWould) {
   EXPECT_EQ(Simplified("min(min(2 + i, i), 1 + i) + 0"), "i");
   EXPECT_EQ(Simplified("j + 1 + 4 * i - 1"), "i * 4 + j");
   EXPECT_EQ(Simplified("i < n and j < 3"), "j < 3");
-  EXPECT_EQ(Simplified("(n * 4 + j) / 4"), "(n * 4 + j) / 4");  // Its n may be negative.
+  EXPECT_EQ(Simplified("(m * 4 + j) / 4"), "(m * 4 + j) / 4");  // m may be negative.
 }
 
 TEST(Simplifier, ForgetsAShadowedVariable) {

@@ -1,0 +1,115 @@
+#include "band.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "edit.h"
+#include "names.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+bool MayTrap(const Expr& expr) {
+  return AnyNode(expr, [](const Node& node) {
+    const bool divides = node.kind() >= Kind::kDiv && node.kind() <= Kind::kFloorMod;
+    return (divides && AsInteger(AsBinary(node)->b).value_or(0) == 0) || node.Is<Load>();
+  });
+}
+
+}  // namespace
+
+Band TakeBand(const Step& step, const Site& site, std::size_t top) {
+  Band band{{}, {}, Nothing(), Nothing()};
+  band.loops.reserve(site.loops.size());
+  for (std::size_t level = site.level() + 1; level-- > top;) {
+    const Stmt& stmt = site.path[level];
+    const auto wrap = [&](const auto& around) {
+      for (Stmt* side : {&band.before, &band.after}) {
+        if (!IsNothing(*side)) *side = around(*side);
+      }
+    };
+    if (const auto* loop = stmt.As<For>()) {
+      step.RequireStable(loop->begin, site.path[top]);
+      step.RequireStable(loop->end, site.path[top]);
+      band.loops.push_back(*loop);
+      wrap([&](const Stmt& side) { return WithBody(*loop, side); });
+    } else if (level == site.level()) {
+      continue;
+    } else if (const auto* block = stmt.As<Block>()) {
+      if (block->stmts.size() == 1) continue;
+      const Stmt* at =
+          std::find_if(block->stmts.begin(), block->stmts.end(),
+                       [&](const Stmt& inner) { return inner.SameAs(site.path[level + 1]); });
+      for (const Stmt* before = block->stmts.begin(); before != at; ++before) {
+        if (!IsDeclaration(before->kind())) continue;
+        step.Refuse(
+            fmt::format("{} is declared between the loops", NameOf(DefinedBy(*before)).view()));
+      }
+      band.before = Sequence({Sequence({block->stmts.begin(), at}), band.before});
+      band.after = Sequence({band.after, Sequence(std::vector<Stmt>(at + 1, block->stmts.end()))});
+    } else if (const auto* branch = stmt.As<IfThenElse>();
+               branch != nullptr && IsNothing(branch->else_case)) {
+      step.RequireStable(branch->condition, site.path[top]);
+      std::vector<Expr> parts;
+      AppendConjuncts(branch->condition, parts);
+      band.guards.insert(band.guards.begin(), parts.begin(), parts.end());
+      wrap([&](const Stmt& side) { return Guarded({branch->condition}, side); });
+    } else {
+      step.Refuse(fmt::format("{} stands between the loops",
+                              branch != nullptr ? "an if with an else" : "a block or an alloc"));
+    }
+  }
+  std::reverse(band.loops.begin(), band.loops.end());
+  for (std::size_t i = 1; i < band.loops.size(); ++i) {
+    // The guard or the empty loop that protects such a bound might not stay around it.
+    const For& loop = band.loops[i];
+    if (MayTrap(loop.begin) || MayTrap(loop.end)) {
+      if (band.guards.empty()) continue;
+      step.Refuse(fmt::format("the bounds of loop {} may rely on a guard", Stem(loop.var)));
+    }
+  }
+  for (Stmt* side : {&band.before, &band.after}) {
+    if (!IsNothing(*side)) *side = WithNewLoops(*side);
+  }
+  return band;
+}
+
+void RequireSeparable(const Step& step, const Site& site, std::size_t depth,
+                      const std::vector<Access>& accesses) {
+  const auto is_inside = [&](const Access& access) {
+    return site.stmt().Is<For>() ? IsUnder(access, site, site.depth())
+                                 : Contains(site.stmt(), access.owner);
+  };
+  const auto first = std::find_if(accesses.begin(), accesses.end(), is_inside);
+  if (first == accesses.end()) return;
+  const auto group = [&](const Access& access) {
+    return is_inside(access) ? 1 : access.order < first->order ? 0 : 2;
+  };
+  for (const Access& early : accesses) {
+    if (!IsUnder(early, site, depth)) continue;
+    for (const Access& late : accesses) {
+      if (late.order > early.order && IsUnder(late, site, depth) && group(late) > group(early)) {
+        step.RequireNotBefore(late, early, depth);
+      }
+    }
+  }
+}
+
+Stmt Assemble(const std::vector<For>& loops, const std::vector<Expr>& guards, const Stmt& body) {
+  std::vector<std::vector<Expr>> inside(guards.empty() ? 0 : loops.size() + 1);
+  for (const Expr& guard : guards) {
+    // One that may trap stays inside every loop and after every guard that came before it.
+    std::size_t count = loops.size();
+    while (count > 1 && !MayTrap(guard) && !Mentions(guard, loops[count - 1].var)) --count;
+    inside[count].push_back(guard);
+  }
+  Stmt result = body;
+  for (std::size_t count = loops.size();; --count) {
+    if (!inside.empty()) result = Guarded(inside[count], result);
+    if (count == 0) return result;
+    result = WithBody(loops[count - 1], result);
+  }
+}
+
+}  // namespace cinn_ir::scheduling

@@ -1,0 +1,223 @@
+// The kinds of loops, barriers, and the check that concurrent loops mean what serial ones would.
+#include <cinn_ir/enum_names.h>
+#include <cinn_ir/regions.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "edit.h"
+#include "names.h"
+#include "primitives.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+ForKind KindAt(const Access& access, std::size_t depth) {
+  const Ref<For>& loop = access.loops()[depth].loop;
+  return loop.defined() ? loop->kind : ForKind::kSerial;
+}
+
+const Name& AxisAt(const Access& access, std::size_t depth) {
+  return access.loops()[depth].loop->thread_axis;
+}
+
+/// The depth of the loop around `b` that has the thread axis of loop `depth` around `a`.
+std::optional<std::size_t> Counterpart(const Access& a, std::size_t depth, const Access& b) {
+  if (depth < CommonDepth(a, b)) return depth;
+  for (std::size_t i = 0; i < b.loops().size() && !AxisAt(a, depth).empty(); ++i) {
+    if (KindAt(b, i) == ForKind::kBound && AxisAt(b, i) == AxisAt(a, depth)) return i;
+  }
+  return std::nullopt;
+}
+
+class RaceCheck {
+ public:
+  RaceCheck(Step& step, Accesses accesses) : step_(step), all_(std::move(accesses)) {}
+
+  /// Checks every concurrent loop, or only the one with the variable `only`.
+  void Run(const Var& only = {}) {
+    for (const Access& barrier : all_.barriers) RequireReachedByAll(barrier);
+    // Writes first: two writes make the plainest message.
+    for (const bool writes : {true, false}) {
+      for (const Access& a : all_.memory) {
+        for (std::size_t depth = 0; a.is_write && depth < a.loops().size(); ++depth) {
+          if (!IsConcurrent(KindAt(a, depth)) ||
+              (only.defined() && !a.loops()[depth].var.SameAs(only)))
+            continue;
+          if (!only.defined()) step_.PointAt(a.loops()[depth].loop);
+          for (const Access& b : all_.memory) {
+            if (b.is_write == writes && (!b.buffer.defined() || a.MayTouch(b.buffer)))
+              Check(a, depth, b);
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  static std::string Hint(const Access& a, const Access& b) {
+    return a.update.defined() && a.update.SameAs(b.update) ? "rfactor the loop first" : "";
+  }
+
+  bool IsPrivate(const Access& access, std::size_t depth) const {
+    return KindAt(access, depth) == ForKind::kBound && access.buffer.defined() &&
+           IsPrivateTo(access.buffer, AxisAt(access, depth)) &&
+           !step_.program.IsVisible(access.buffer);
+  }
+
+  void Check(const Access& write, std::size_t depth, const Access& other) {
+    const std::size_t common = CommonDepth(write, other);
+    if (KindAt(write, depth) != ForKind::kBound) {
+      if (depth >= common) return;
+      step_.RequireNoConflict(write, other, {.same = depth, .differ = {{depth, depth}}},
+                              Hint(write, other));
+      return;
+    }
+    const std::optional<std::size_t> twin = Counterpart(write, depth, other);
+    for (std::size_t i = 0; i < depth; ++i) {
+      if (KindAt(write, i) == ForKind::kBound && !AxisAt(write, i).empty() &&
+          AxisAt(write, i) == AxisAt(write, depth)) {
+        step_.Refuse(fmt::format("two nested loops would be bound to {}", AxisAt(write, i).view()));
+      }
+    }
+    IterationPairs pairs;
+    if (twin) pairs.differ = {depth, *twin};
+    if (IsPrivate(write, depth) && other.buffer.defined()) {
+      // Each thread has its own copy, and must find there what it reads.
+      if (other.is_write ||
+          (twin && IsWrittenBefore(other, all_.memory, *twin + 1, step_.program.known())))
+        return;
+      step_.RequireNoConflict(
+          write, other, pairs,
+          fmt::format("each {} has its own copy of {}; compute it inside the loop that reads it",
+                      AxisAt(write, depth).view(), write.buffer->name.view()));
+      return;
+    }
+    // The outermost bound loop is one launch, and launches follow one another.
+    while (KindAt(write, pairs.same) != ForKind::kBound) ++pairs.same;
+    if (pairs.same >= common) return;
+    const std::size_t around = std::min({common, depth, twin.value_or(depth)});
+    while (pairs.same < around && KindAt(write, pairs.same) == ForKind::kBound) ++pairs.same;
+    const bool has_barriers = !AxisAt(write, depth).empty() && !IsBlockAxis(AxisAt(write, depth));
+    const auto [first, last] = std::minmax(write.order, other.order);
+    bool between = false;
+    bool outside = false;
+    for (const Access& barrier : all_.barriers) {
+      if (!has_barriers || !IsSureBarrier(barrier, write, other, around)) continue;
+      (barrier.order > first && barrier.order < last ? between : outside) = true;
+    }
+    const std::string hint =
+        depth < common ? Hint(write, other) : "put sync_threads between them first";
+    if (!between || depth < common) {
+      step_.RequireNoConflict(write, other, {.same = around, .differ = pairs.differ}, hint);
+    }
+    if (outside || pairs.same == around) return;
+    pairs.a_first = Depths(pairs.same, around);
+    step_.RequireNoConflict(write, other, pairs,
+                            "put sync_threads at the end of the loop around them first");
+    std::swap(pairs.a_first, pairs.b_first);
+    step_.RequireNoConflict(write, other, pairs,
+                            "put sync_threads at the end of the loop around them first");
+  }
+
+  /// Whether `barrier` runs once in each iteration of the first `depth` loops in which `a` or `b`
+  /// do.
+  static bool IsSureBarrier(const Access& barrier, const Access& a, const Access& b,
+                            std::size_t depth) {
+    const auto holds_for = [](const Expr& guard, const Access& access) {
+      const std::vector<Expr>& guards = access.domain->guards;
+      return IsPure(guard) && std::any_of(guards.begin(), guards.end(), [&](const Expr& other) {
+               return SameExpr(guard, other);
+             });
+    };
+    return barrier.loops().size() == depth && CommonDepth(barrier, a) == depth &&
+           std::all_of(
+               barrier.domain->guards.begin(), barrier.domain->guards.end(),
+               [&](const Expr& guard) { return holds_for(guard, a) && holds_for(guard, b); });
+  }
+
+  void RequireReachedByAll(const Access& barrier) {
+    std::vector<Expr> deciding = barrier.domain->guards;
+    for (const LoopRange& loop : barrier.loops())
+      deciding.insert(deciding.end(), {loop.begin, loop.end});
+    for (std::size_t depth = 0; depth < barrier.loops().size(); ++depth) {
+      if (KindAt(barrier, depth) != ForKind::kBound || IsBlockAxis(AxisAt(barrier, depth)))
+        continue;
+      for (const Expr& expr : deciding) {
+        if (IsPure(expr) && !Mentions(expr, barrier.loops()[depth].var)) continue;
+        step_.PointAt(barrier.loops()[depth].loop);
+        step_.Refuse(
+            fmt::format("only some threads might reach a barrier, because of {}", Show(expr)));
+      }
+    }
+  }
+
+  Step& step_;
+  Accesses all_;
+};
+
+bool IsScoped(const Buffer& buffer) {
+  return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
+}
+
+}  // namespace
+
+void RequireNoRaces(Step& step, const std::vector<std::size_t>& nests) {
+  const Program& program = step.program;
+  for (const std::size_t index : nests) {
+    const Nest& nest = program.nest(index);
+    // What one nest leaves in a thread's own copy, another may read.
+    std::vector<Buffer> scoped;
+    std::copy_if(nest.effects.reads.begin(), nest.effects.reads.end(), std::back_inserter(scoped),
+                 IsScoped);
+    std::copy_if(nest.effects.writes.begin(), nest.effects.writes.end(), std::back_inserter(scoped),
+                 IsScoped);
+    std::vector<std::size_t> others;
+    for (std::size_t i = 0; i < program.size() && !scoped.empty(); ++i) {
+      const Nest& other = program.nest(i);
+      if (i != index && (nest.is_bound || other.is_bound) &&
+          std::any_of(scoped.begin(), scoped.end(),
+                      [&](const Buffer& buffer) { return Program::Touches(other, buffer); })) {
+        others.push_back(i);
+      }
+    }
+    if (!nest.is_concurrent && others.empty()) continue;
+    Accesses accesses = program.AccessesIn(index);
+    for (const std::size_t other : others) {
+      const Accesses more = program.AccessesIn(other);
+      accesses.memory.insert(accesses.memory.end(), more.memory.begin(), more.memory.end());
+      accesses.barriers.insert(accesses.barriers.end(), more.barriers.begin(), more.barriers.end());
+    }
+    RaceCheck(step, std::move(accesses)).Run();
+  }
+}
+
+void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name& thread_axis) {
+  For loop = site.loop();
+  if (loop.kind != ForKind::kSerial && loop.kind != ForKind::kDefault && loop.kind != kind) {
+    step.Refuse(fmt::format("it is already a `{}` loop", EnumName(loop.kind)));
+  }
+  if (kind == ForKind::kVectorized && factor <= 0) step.Refuse("the factor must be positive");
+  if (kind == ForKind::kBound) {
+    const std::string_view axis = thread_axis.view();
+    const std::string_view family = axis.substr(0, axis.size() - 1);
+    if ((family != "blockIdx." && family != "threadIdx.") || axis.back() < 'x' ||
+        axis.back() > 'z') {
+      step.Refuse("a thread axis is blockIdx or threadIdx, and then .x, .y or .z");
+    }
+  }
+  loop.kind = kind;
+  loop.vector_factor = factor;
+  loop.thread_axis = thread_axis;
+  step.program.Replace(site, Make(loop));
+  if (kind == ForKind::kUnrolled) return;
+  if (kind == ForKind::kBound) return RequireNoRaces(step, {site.nest});
+  RaceCheck(step, step.program.AccessesIn(site.nest)).Run(loop.var);
+}
+
+void SyncThreads(Step& step, const Site& site, bool after) {
+  step.program.Replace(site, after ? Sequence({site.stmt(), MakeBarrier()})
+                                   : Sequence({MakeBarrier(), site.stmt()}));
+}
+
+}  // namespace cinn_ir::scheduling

@@ -1,0 +1,199 @@
+#include "edit.h"
+
+#include <cinn_ir/accesses.h>
+#include <cinn_ir/effects.h>
+#include <cinn_ir/rewriter.h>
+#include <cinn_ir/stack.h>
+#include <cinn_ir/traverse.h>
+
+#include <algorithm>
+
+namespace cinn_ir::scheduling {
+namespace {
+
+bool HasRegions(const Stmt& stmt) {
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  return realize != nullptr && (!realize->block->reads.empty() || !realize->block->writes.empty());
+}
+
+/// One range for each distinct access. One that a single index cannot describe is the whole buffer.
+void DeriveRegions(ScheduleBlock& block) {
+  std::vector<BufferRange> regions[2];
+  for (const Access& access : CollectAccesses(block.body).memory) {
+    if (!access.buffer.defined()) continue;
+    std::vector<Range> ranges;
+    for (const Expr& index : access.element.value_or(std::vector<Expr>())) {
+      if (!IsPure(index) || access.domain->Varies(index, 0)) {
+        ranges.clear();
+        break;
+      }
+      ranges.push_back({index});
+      for (const Axis& axis : block.axes) {
+        if (axis.var.SameAs(index)) ranges.back() = {index, axis.info.begin, axis.info.end};
+      }
+    }
+    const auto is_same = [&](const BufferRange& other) {
+      return other.buffer.SameAs(access.buffer) &&
+             std::equal(ranges.begin(), ranges.end(), other.ranges.begin(), other.ranges.end(),
+                        [](const Range& a, const Range& b) { return SameExpr(a.index, b.index); });
+    };
+    std::vector<BufferRange>& list = regions[access.is_write ? 1 : 0];
+    if (std::none_of(list.begin(), list.end(), is_same))
+      list.push_back({access.buffer, std::move(ranges)});
+  }
+  block.reads = List<BufferRange>(std::move(regions[0]));
+  block.writes = List<BufferRange>(std::move(regions[1]));
+}
+
+List<Expr> Simplified(List<Expr> indices, const Simplifier& known) {
+  for (Expr& index : indices) {
+    if (!IsLeaf(index.kind())) index = known.Simplify(index);
+  }
+  return indices;
+}
+
+}  // namespace
+
+bool AnyBody(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit) {
+  return WithStack([&] {
+    if (const auto* block = stmt.As<Block>())
+      return std::any_of(block->stmts.begin(), block->stmts.end(), visit);
+    if (const auto* loop = stmt.As<For>()) return visit(loop->body);
+    if (const auto* branch = stmt.As<IfThenElse>())
+      return visit(branch->then_case) || visit(branch->else_case);
+    if (const auto* realize = stmt.As<ScheduleBlockRealize>()) return visit(realize->block->body);
+    const auto* alloc = stmt.As<Alloc>();
+    return alloc != nullptr && visit(alloc->body);
+  });
+}
+
+Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
+  if (stmt.Is<PolyFor>()) return stmt;
+  const auto map = [&](const Node& parent, const auto& self) -> Node {
+    return MapChildren(parent, [&](const Node& child, Role /*role*/) -> Node {
+      if (child.Is<ScheduleBlock>()) return self(child, self);
+      if (!IsStmt(child.kind())) return child;
+      const Stmt result = replace(Downcast<Stmt>(child));
+      return child.Is<Block>() ? Body(result) : result;
+    });
+  };
+  return Downcast<Stmt>(WithStack([&] { return map(stmt, map); }));
+}
+
+bool Contains(const Stmt& stmt, const Stmt& inner) {
+  if (const auto* poly = stmt.As<PolyFor>(); poly != nullptr && Contains(poly->body, inner))
+    return true;
+  return stmt.SameAs(inner) ||
+         AnyBody(stmt, [&](const Stmt& child) { return Contains(child, inner); });
+}
+
+bool IsNothing(const Stmt& stmt) { return stmt.Is<Block>() && stmt.As<Block>()->stmts.empty(); }
+
+Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body) {
+  if (conditions.empty()) return body;
+  Expr all = conditions[0];
+  for (std::size_t i = 1; i < conditions.size(); ++i) all = Make(And{all, conditions[i]});
+  return Make(IfThenElse{all, body});
+}
+
+Stmt WithBody(For loop, const Stmt& body) {
+  loop.body = body;
+  return Make(std::move(loop));
+}
+
+const Name& BlockName(const Stmt& stmt) {
+  const auto* store = stmt.As<Store>();
+  return store != nullptr ? store->tensor->name : stmt.As<ScheduleBlockRealize>()->block->name;
+}
+
+Expr Converted(const Expr& value, Type type) {
+  if (value.type() == type || value.type().is_unknown() || type.is_unknown()) return value;
+  return Make(Cast{type, value});
+}
+
+Expr ValueFor(const Var& var, const Linear& sum) {
+  return Converted(sum.ToExpr(var.type()), var.type());
+}
+
+Node TidyIndices(const Node& node, const Simplifier& known) {
+  return Rewrite(node, [&](const Node& part) -> Node {
+    if (const auto* load = part.As<Load>())
+      return Make(Load{load->tensor, Simplified(load->indices, known)});
+    const auto* store = part.As<Store>();
+    return store == nullptr
+               ? part
+               : Make(Store{store->tensor, Simplified(store->indices, known), store->value});
+  });
+}
+
+Stmt Tidy(const Stmt& stmt, Simplifier& known) {
+  if (stmt.Is<Store>()) return Downcast<Stmt>(TidyIndices(stmt, known));
+  if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
+    return Make(ScheduleBlockRealize{Simplified(realize->values, known), realize->block});
+  }
+  if (const auto* let = stmt.As<Let>()) {
+    known.Bind(let->var);
+    return stmt;
+  }
+  const Simplifier::Scope scope(known);
+  const auto tidy = [&](const Stmt& inner) {
+    return WithStack([&] { return Tidy(inner, known); });
+  };
+  if (const auto* old = stmt.As<For>()) {
+    For loop = *old;
+    loop.begin = known.Simplify(loop.begin);
+    loop.end = known.Simplify(loop.end);
+    known.Bind(loop.var, loop.begin, loop.end);
+    return WithBody(std::move(loop), tidy(old->body));
+  }
+  if (const auto* branch = stmt.As<IfThenElse>()) {
+    const Expr condition = known.Simplify(branch->condition);
+    if (AsInteger(condition) == 1 && IsNothing(branch->else_case)) return tidy(branch->then_case);
+    const Stmt otherwise = tidy(branch->else_case);
+    known.Assume(condition);
+    return Make(IfThenElse{condition, tidy(branch->then_case), otherwise});
+  }
+  return stmt.Is<Block>() ? MapBodies(stmt, tidy) : stmt;
+}
+
+const Stmt& BlockBody(const Stmt& stmt) {
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  return realize != nullptr ? realize->block->body : stmt;
+}
+
+Stmt WithBlockBody(const Stmt& stmt, const Stmt& body) {
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  if (realize == nullptr) return body;
+  ScheduleBlock block = *realize->block;
+  block.body = body;
+  if (HasRegions(stmt)) DeriveRegions(block);
+  return Make(ScheduleBlockRealize{realize->values, Make(std::move(block))});
+}
+
+Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
+               std::vector<Expr> values, const Stmt& body) {
+  ScheduleBlock block{name, std::move(axes), body};
+  if (HasRegions(model)) DeriveRegions(block);
+  return Make(ScheduleBlockRealize{std::move(values), Make(std::move(block))});
+}
+
+Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
+  return Downcast<Stmt>(Rewrite(stmt, [&](const Node& node) -> Node {
+    if (!node.Is<ScheduleBlockRealize>()) return rule(node);
+    const Stmt block = Downcast<Stmt>(node);
+    return HasRegions(block) && !Contains(stmt, block) ? WithBlockBody(block, BlockBody(block))
+                                                       : block;
+  }));
+}
+
+Node Redirect(const Node& node, const Tensor& from, const Tensor& to) {
+  if (const auto* load = node.As<Load>(); load != nullptr && load->tensor.SameAs(from)) {
+    return Make(Load{to, load->indices});
+  }
+  const auto* store = node.As<Store>();
+  return store != nullptr && store->tensor.SameAs(from)
+             ? Make(Store{to, store->indices, store->value})
+             : node;
+}
+
+}  // namespace cinn_ir::scheduling

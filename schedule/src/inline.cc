@@ -1,0 +1,259 @@
+// Primitives that do away with a temporary buffer.
+#include <cinn_ir/rewriter.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "edit.h"
+#include "names.h"
+#include "primitives.h"
+#include "stage.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+/// The store that `body` comes to, with its Lets replaced by their values.
+Ref<Store> StoreIn(const Step& step, const Stmt& body, bool may_be_guarded) {
+  if (body.Is<Store>()) return Downcast<Ref<Store>>(body);
+  const auto* branch = body.As<IfThenElse>();
+  if (branch != nullptr && may_be_guarded && IsNothing(branch->else_case))
+    return StoreIn(step, branch->then_case, true);
+  const auto* block = body.As<Block>();
+  if (block == nullptr || block->stmts.empty()) step.Refuse("the block is not one plain store");
+  Stmt store = StoreIn(step, block->stmts.back(), may_be_guarded);
+  for (std::size_t i = block->stmts.size() - 1; i-- > 0;) {
+    const auto* let = block->stmts[i].As<Let>();
+    if (let == nullptr || !let->value.defined()) step.Refuse("the block is not one plain store");
+    store = Substitute(store, {{let->var, Converted(let->value, let->var.type())}});
+  }
+  return Downcast<Ref<Store>>(store);
+}
+
+/// `write` is the only one to a buffer that the caller cannot see, and is no reduction. Every other
+/// access to the buffer is a load with the same indexing, after it. Returns those loads.
+std::vector<const Access*> RequireDisposable(const Step& step, const Access& write,
+                                             const std::vector<Access>& accesses) {
+  const std::string_view name = write.buffer->name.view();
+  if (step.program.IsVisible(write.buffer))
+    step.Refuse(fmt::format("{} is an output, so its stores must stay", name));
+  if (write.update.defined()) step.Refuse(fmt::format("{} is a reduction", name));
+  const Store& store = *write.node.As<Store>();
+  std::vector<const Access*> reads;
+  for (const Access& access : accesses) {
+    if (&access == &write || !access.MayTouch(write.buffer)) continue;
+    if (access.is_write) step.Refuse(fmt::format("{} also writes {}", Show(access.node), name));
+    const auto* load = access.node.As<Load>();
+    if (load == nullptr || !load->tensor.SameAs(store.tensor) ||
+        load->indices.size() != store.indices.size() ||
+        load->indices.size() != write.element->size() ||
+        Downcast<Expr>(access.node).type().lanes() != store.tensor->type.lanes()) {
+      step.Refuse(
+          fmt::format("{} reads {} in another way than it is written", Show(access.node), name));
+    }
+    if (access.order < write.order)
+      step.Refuse(fmt::format("{} comes before the store", Show(access.node)));
+    reads.push_back(&access);
+  }
+  // In a dump, such a buffer may be a view of an output.
+  if (reads.empty()) step.Refuse(fmt::format("nothing reads {}", name));
+  return reads;
+}
+
+std::vector<Access> AccessesTo(const Program& program, const Site& site,
+                               const std::vector<Buffer>& buffers) {
+  return program.AccessesIn([&](std::size_t index, const Nest& nest) {
+    return index == site.nest ||
+           std::any_of(buffers.begin(), buffers.end(),
+                       [&](const Buffer& buffer) { return Program::Touches(nest, buffer); });
+  });
+}
+
+std::vector<Buffer> BuffersOf(const Stmt& stmt) {
+  Effects effects = EffectsOf(stmt);
+  effects.reads.insert(effects.reads.end(), effects.writes.begin(), effects.writes.end());
+  return std::move(effects.reads);
+}
+
+std::vector<Linear> Sums(const List<Expr>& indices) {
+  std::vector<Linear> sums;
+  for (const Expr& index : indices) sums.push_back(Simplifier().Linearize(index));
+  return sums;
+}
+
+/// Only the indices that an axis was replaced in can have become untidy.
+Node WithAxes(const Node& node, const Stage& stage, const std::vector<Linear>& values) {
+  Substitution substitution;
+  bool is_renaming = true;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    substitution.emplace_back(stage.axes()[i], ValueFor(stage.axes()[i], values[i]));
+    is_renaming &= substitution.back().second.Is<VarNode>();
+  }
+  const Node result = Substitute(node, substitution);
+  return is_renaming ? result : TidyIndices(result, {});
+}
+
+void Discard(Program& program, const Buffer& buffer) {
+  // A view that is declared further in still names the buffer.
+  for (std::size_t i = 0; program.has_declarations() && i < program.size(); ++i) {
+    const std::vector<Node> names = FreeNames(program.nest(i).stmt);
+    if (std::any_of(names.begin(), names.end(),
+                    [&](const Node& name) { return name.SameAs(buffer); }))
+      return;
+  }
+  if (program.IsTemporary(buffer)) program.Undeclare(Tensor(buffer));
+}
+
+}  // namespace
+
+void ComputeInline(Step& step, const Site& block) {
+  Program& program = step.program;
+  const std::vector<Access> accesses = AccessesTo(program, block, BuffersOf(block.stmt()));
+  const std::vector<const Access*> reads =
+      RequireDisposable(step, OnlyWrite(step, block, accesses), accesses);
+  const Stage stage(step, block, 0, accesses);
+  // A guard can go: what it skips is never read.
+  const Ref<Store> store = StoreIn(step, stage.body(), true);
+  for (const Access& other : accesses) {
+    if (!other.is_write || stage.Owns(other) ||
+        (other.order > reads.back()->order && CommonDepth(other, *reads.back()) == 0))
+      continue;
+    for (const Access* input : stage.accesses()) step.RequireNotBefore(*input, other, 0);
+  }
+  const Expr value = Converted(store->value, store->tensor->type);
+  const Expr outer_names =
+      Downcast<Expr>(WithAxes(value, stage, std::vector<Linear>(stage.axes().size())));
+  std::vector<std::size_t> nests;
+  for (const Access* read : reads) {
+    if (nests.empty() || nests.back() != Program::NestOf(*read))
+      nests.push_back(Program::NestOf(*read));
+    const bool is_block = read->owner.Is<Store>() || read->owner.Is<ScheduleBlockRealize>();
+    if (!is_block ||
+        read->loops().size() > program.Locate(read->owner, nests.back()).loops.size()) {
+      if (program.has_declarations() ||
+          AnyNode(outer_names, [](const Node& node) { return node.Is<VarNode>(); })) {
+        step.Refuse(Show(read->node) + " stands where the block's names may mean something else");
+      }
+    } else {
+      step.RequireSameNames(outer_names, block, program.Locate(read->owner, nests.back()));
+    }
+  }
+  const auto expand = [&](const Node& node) -> Node {
+    const auto* load = node.As<Load>();
+    if (load == nullptr || !load->tensor.SameAs(store->tensor)) return node;
+    return WithAxes(value, stage, stage.AxesFor(Sums(load->indices)));
+  };
+  for (const std::size_t nest : nests)
+    program.ReplaceNest(nest, RewriteBlocks(program.nest(nest).stmt, expand));
+  program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
+  Discard(program, store->tensor->buffer);
+}
+
+void ReverseComputeInline(Step& step, const Site& block) {
+  Program& program = step.program;
+  const std::vector<Access> accesses = AccessesTo(program, block, BuffersOf(block.stmt()));
+  const Stage stage(step, block, 0, accesses);
+  if (stage.is_reduction()) step.Refuse("the block is a reduction");
+  const auto last_write =
+      std::find_if(accesses.rbegin(), accesses.rend(), [&](const Access& write) {
+        return write.is_write && write.order < stage.accesses()[0]->order &&
+               std::any_of(
+                   stage.accesses().begin(), stage.accesses().end() - 1,
+                   [&](const Access* read) { return read->buffer.SameAs(write.buffer); });
+      });
+  if (last_write == accesses.rend()) step.Refuse("no block writes what it reads");
+  const Site producer = program.Locate(last_write->owner, Program::NestOf(*last_write));
+  const Access& write = OnlyWrite(step, producer, accesses);
+  const std::vector<const Access*> reads = RequireDisposable(step, write, accesses);
+  for (const Access* read : reads) {
+    if (!stage.Owns(*read))
+      step.Refuse(fmt::format("{} in another block also reads {}", Show(read->node),
+                              write.buffer->name.view()));
+    if (!SameExpr(Downcast<Expr>(read->node), Downcast<Expr>(reads[0]->node))) {
+      step.Refuse(fmt::format("it reads both {} and {}", Show(reads[0]->node), Show(read->node)));
+    }
+  }
+
+  // Each element of the producer must give one value of the axes.
+  const Store& produced = *write.node.As<Store>();
+  const std::size_t ordinal =
+      std::find(stage.accesses().begin(), stage.accesses().end(), reads[0]) -
+      stage.accesses().begin();
+  const std::vector<Extent> box = stage.Box();
+  const std::vector<Linear> indices = Sums(produced.indices);
+  std::vector<std::optional<Linear>> found(box.size());
+  Simplifier known = program.known();
+  write.domain->Enter(known, write.loops().size());
+  std::vector<Expr> guards = stage.OuterGuards();
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const Expr& index = (*stage.local()[ordinal].element)[i];
+    const std::optional<AxisIndex> match = stage.Match(index);
+    if (!match || (match->axis && found[*match->axis]) || !IsPure(produced.indices[i])) {
+      step.Refuse(
+          fmt::format("the index {} is not one axis of its own, plus a constant", Show(index)));
+    }
+    const auto value_of = [&](const Linear& element) {
+      return match->axis ? match->Invert(element) : element;
+    };
+    const Extent range = match->axis ? box[*match->axis] : Extent{match->offset, match->offset};
+    if (match->axis) found[*match->axis] = value_of(indices[i]);
+    const Linear resolved = value_of(known.Linearize((*write.element)[i]));
+    if (known.ProveNonNegative(resolved - range.min) &&
+        known.ProveNonNegative(range.max - resolved))
+      continue;
+    Simplifier nothing_known;
+    Confine(value_of(indices[i]), range, produced.indices[i].type(), nothing_known, guards);
+  }
+  std::vector<Linear> values;
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    if (!found[axis] && (box[axis].max - box[axis].min).AsConstant() != 0)
+      step.Refuse("it uses each element of its producer several times");
+    values.push_back(found[axis].value_or(box[axis].min));
+  }
+  if (!Covers({RegionOf(write, 0)}, {*stage.write().domain, 0, *reads[0]->element},
+              program.known())) {
+    step.Refuse("its producer does not run for every element that it computes");
+  }
+  for (const Access& other : accesses) {
+    if (stage.Owns(other) || other.buffer.SameAs(write.buffer) ||
+        (other.order < stage.write().order && Program::NestOf(other) < producer.nest))
+      continue;
+    for (const Access* own : stage.accesses()) {
+      // What the producer's nest makes for the block is checked once the block is there.
+      if (Program::NestOf(other) != producer.nest || own->is_write)
+        step.RequireNotBefore(other, *own, 0);
+      if (Program::NestOf(other) == block.nest && block.nest == producer.nest)
+        step.RequireNotBefore(*own, other, 0);
+    }
+  }
+
+  const Ref<Store> consumer = StoreIn(step, stage.body(), false);
+  step.RequireSameNames(WithAxes(consumer, stage, std::vector<Linear>(values.size())), block,
+                        producer);
+  for (const Expr& guard : stage.OuterGuards()) step.RequireSameNames(guard, block, producer);
+  const Node merged = Rewrite(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
+    const auto* load = node.As<Load>();
+    return load != nullptr && load->tensor.SameAs(produced.tensor)
+               ? Converted(produced.value, produced.tensor->type)
+               : node;
+  });
+  const Stmt folded = RewriteBlocks(producer.stmt(), [&](const Node& node) -> Node {
+    return node.SameAs(write.node) ? Guarded(guards, Downcast<Stmt>(merged)) : node;
+  });
+  program.Replace(producer, folded);
+  program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
+  const std::size_t nest =
+      program.Locate(producer.stmt().Is<Store>() ? merged : Node(folded), producer.nest).nest;
+  const std::vector<Access> after = program.AccessesIn(nest).memory;
+  for (const Access& own : after) {
+    const bool is_new =
+        Contains(folded, own.owner) &&
+        std::any_of(stage.accesses().begin(), stage.accesses().end(),
+                    [&](const Access* old) { return old->buffer.SameAs(own.buffer); });
+    for (const Access& other : after) {
+      if (is_new && !own.is_write && other.is_write) step.RequireNotBefore(own, other, 0);
+    }
+  }
+  Discard(program, write.buffer);
+}
+
+}  // namespace cinn_ir::scheduling

@@ -1,0 +1,151 @@
+#include "legality.h"
+
+#include <cinn_ir/printer.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "edit.h"
+#include "names.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+std::string Describe(const Access& access) {
+  const auto* store = access.node.As<Store>();
+  const std::string what =
+      Show(store != nullptr ? Make(Load{store->tensor, store->indices}) : access.node);
+  if (store == nullptr && !access.node.Is<Load>()) return what;
+  const bool is_named = access.owner.Is<ScheduleBlockRealize>();
+  return fmt::format("the {} of {}{}", access.is_write ? "write" : "read", what,
+                     is_named ? " in block " + BlockName(access.owner).str() : "");
+}
+
+/// The loops that tell the two iterations apart, or all of them if the accesses share none.
+std::string Iteration(const Access& access, const std::vector<std::int64_t>& mine,
+                      const std::vector<std::int64_t>& other, std::size_t common) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < mine.size(); ++i) {
+    if (i >= common || mine[i] != other[i])
+      parts.push_back(fmt::format("{} = {}", Stem(access.loops()[i].var), mine[i]));
+  }
+  return fmt::format(fmt::runtime(parts.size() > 1 ? "({})" : "{}"), fmt::join(parts, ", "));
+}
+
+std::string Describe(const Access& a, const Access& b, const Conflict& conflict) {
+  if (!conflict.is_certain) {
+    return fmt::format("{} and {} may touch one element, and nothing shows that they do not",
+                       Describe(a), Describe(b));
+  }
+  const std::size_t common = CommonDepth(a, b);
+  const std::string first = Iteration(a, conflict.a_iteration, conflict.b_iteration, common);
+  const std::string second = Iteration(b, conflict.b_iteration, conflict.a_iteration, common);
+  const std::string element =
+      fmt::format("{}[{}]", a.buffer->name.view(), fmt::join(conflict.element, ", "));
+  if (a.order == b.order)
+    return fmt::format("iterations {} and {} both write {}", first, second, element);
+  const auto at = [](const std::string& iteration) {
+    return iteration.empty() ? "" : " at " + iteration;
+  };
+  return fmt::format("{}{} and {}{} both touch {}", Describe(a), at(first), Describe(b), at(second),
+                     element);
+}
+
+/// What defines `name` for the statement at the end of `site`, or for its body; null for the
+/// function.
+const detail::Header* Definition(const Program& program, const Node& name, const Site& site,
+                                 bool inside) {
+  const auto defines = [&](const Stmt& stmt) {
+    return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
+  };
+  for (std::size_t i = site.level() + (inside ? 1 : 0); i-- > 0;) {
+    if (const auto* realize = site.path[i].As<ScheduleBlockRealize>()) {
+      for (const Axis& axis : realize->block->axes) {
+        if (axis.var.SameAs(name)) return site.path[i].header();
+      }
+    }
+    const auto* block = i < site.level() ? site.path[i].As<Block>() : nullptr;
+    if (i == site.level()) {  // Anything that is declared inside may be in the way.
+      const auto anywhere = [&](const Stmt& stmt, const auto& self) -> bool {
+        return defines(stmt) || AnyBody(stmt, [&](const Stmt& inner) { return self(inner, self); });
+      };
+      if (anywhere(site.stmt(), anywhere)) return site.stmt().header();
+    }
+    if (block == nullptr) continue;
+    for (const Stmt* before = block->stmts.begin(); !before->SameAs(site.path[i + 1]); ++before) {
+      if (defines(*before)) return before->header();
+    }
+  }
+  for (std::size_t i = program.has_declarations() ? site.nest : 0; i-- > 0;) {
+    if (defines(program.nest(i).stmt)) return program.nest(i).stmt.header();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void Step::Refuse(const std::string& why, const std::string& hint) const {
+  std::string message = fmt::format("cannot {}: {}", what_(), why);
+  if (const auto* loop = loop_.As<For>()) {
+    std::string head = Print(WithPlainNames(WithBody(*loop, Nothing())));
+    head.resize(std::min(head.size(), head.find('{') + 1));
+    const std::size_t variable = head.find("for (") + std::string_view("for (").size();
+    message += fmt::format("\n    {}\n    {:>{}}", head, '^', variable + 1);
+  }
+  throw ScheduleError(hint.empty() ? message : message + "\nhint: " + hint);
+}
+
+void Step::RequireNoConflict(const Access& a, const Access& b, const IterationPairs& pairs,
+                             const std::string& hint) const {
+  if (const std::optional<Conflict> conflict = FindConflict(a, b, pairs, program.known())) {
+    Refuse(Describe(a, b, *conflict), hint);
+  }
+}
+
+void Step::RequireNotBefore(const Access& a, const Access& b, std::size_t depth) const {
+  if ((!a.is_write && !b.is_write) || (b.buffer.defined() && !a.MayTouch(b.buffer))) return;
+  const std::size_t common = CommonDepth(a, b);
+  if (common < depth) return;
+  if (a.order < b.order) RequireNoConflict(a, b, {.same = common});
+  if (depth < common) RequireNoConflict(a, b, {.same = depth, .a_first = Depths(depth, common)});
+}
+
+void Step::RequireStable(const Expr& expr, const Stmt& scope) const {
+  if (IsPure(expr)) return;
+  const Effects own = EffectsOf(expr);
+  const Effects around = EffectsOf(scope);
+  if (HasImpureCall(expr) || own.reads_anything ||
+      std::any_of(own.reads.begin(), own.reads.end(),
+                  [&](const Buffer& buffer) { return around.MayWrite(buffer); })) {
+    Refuse(fmt::format("{} may change while the loops run", Show(expr)));
+  }
+}
+
+void Step::RequireSameNames(const Node& node, const Site& from, const Site& to) const {
+  if (!program.has_declarations()) {
+    // Then only the axes of a block can be in the way.
+    const auto is_block = [](const Stmt& stmt) { return stmt.Is<ScheduleBlockRealize>(); };
+    if (std::none_of(from.path.begin(), from.path.end() - 1, is_block) &&
+        std::none_of(to.path.begin(), to.path.end(), is_block))
+      return;
+  }
+  for (const Node& name : FreeNames(node)) {
+    if (Definition(program, name, from, false) != Definition(program, name, to, true)) {
+      Refuse(fmt::format("{} would be out of scope, or mean something else", NameOf(name).view()));
+    }
+  }
+}
+
+bool IsUnder(const Access& access, const Site& site, std::size_t depth) {
+  return depth < access.loops().size() && access.loops()[depth].var.SameAs(site.loop(depth).var);
+}
+
+bool IsInjective(Domain domain, std::vector<Expr> coordinates, std::size_t depth, std::size_t end,
+                 const Simplifier& known) {
+  const Access point{
+      {}, std::move(coordinates), true, std::make_shared<Domain>(std::move(domain)), {}, {}};
+  return depth >= end ||
+         !FindConflict(point, point, {.same = depth, .a_first = Depths(depth, end)}, known);
+}
+
+}  // namespace cinn_ir::scheduling

@@ -1,0 +1,42 @@
+// Each primitive checks, and then edits `step.program`. The caller throws the program away if one
+// refuses, so a check may also follow an edit.
+#pragma once
+
+#include "legality.h"
+
+namespace cinn_ir::scheduling {
+
+// loops.cc
+std::vector<Var> Split(Step& step, const Site& loop, IRSchedule::Factors factors);
+Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat);
+void Reorder(Step& step, const std::vector<Site>& loops);
+Var AddUnitLoop(Step& step, const Site& site);
+IRSchedule::Factors SamplePerfectTile(Step& step, const Site& loop, int count,
+                                      std::int64_t max_innermost);
+
+// concurrency.cc
+void SetKind(Step& step, const Site& loop, ForKind kind, int factor, const Name& thread_axis);
+void SyncThreads(Step& step, const Site& site, bool after);
+/// The concurrent loops of these nests compute what they would if they were serial. Every other
+/// check reasons about the serial order, so this follows each step that moves something.
+void RequireNoRaces(Step& step, const std::vector<std::size_t>& nests);
+
+// compute_at.cc
+void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops);
+void ReverseComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops);
+void SimpleComputeAt(Step& step, const Site& block, const Site& loop);
+
+// inline.cc
+void ComputeInline(Step& step, const Site& block);
+void ReverseComputeInline(Step& step, const Site& block);
+
+// storage.cc
+BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope);
+BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope);
+void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fixed);
+
+// reduction.cc
+BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis);
+BlockRef DecomposeReduction(Step& step, const Site& block, std::size_t depth);
+
+}  // namespace cinn_ir::scheduling

@@ -1,0 +1,442 @@
+// Primitives that add a cache, or change where a buffer lives.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "band.h"
+#include "edit.h"
+#include "names.h"
+#include "primitives.h"
+#include "stage.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+void RequireScopeName(const Step& step, const std::string& scope) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (scope.empty() || !std::all_of(scope.begin(), scope.end(), is_letter)) {
+    step.Refuse("a scope is a name, such as local, shared or global");
+  }
+}
+
+const Tensor& TensorOf(const Access& access) {
+  const auto* load = access.node.As<Load>();
+  return load != nullptr ? load->tensor : access.node.As<Store>()->tensor;
+}
+
+bool HasOwnShape(const Tensor& tensor) {
+  return tensor.is_own_view() ||
+         Tensor(Make(TensorNode{tensor->buffer->name, tensor->type, tensor->shape, tensor->buffer}))
+             .is_own_view();
+}
+
+/// The block's loads or stores, as they stand in its text.
+const Access& Nth(const Step& step, const Site& block, const std::vector<Access>& accesses,
+                  bool is_write, int ordinal) {
+  int count = 0;
+  for (const Access& access : accesses) {
+    if (!access.owner.SameAs(block.stmt()) ||
+        !(is_write ? access.node.Is<Store>() : access.node.Is<Load>()) || count++ != ordinal)
+      continue;
+    if (!access.element || !HasOwnShape(TensorOf(access)))
+      step.Refuse(Show(access.node) + " views its buffer in another shape");
+    return access;
+  }
+  step.Refuse(fmt::format("it has {} {}, counted from 0", count, is_write ? "stores" : "loads"));
+}
+
+Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const std::string& scope) {
+  RequireScopeName(step, scope);
+  const std::string name =
+      step.program.FreshName(fmt::format("{}_{}_temp_buffer", buffer->name.view(), scope));
+  Tensor cache(Buffer(Make(
+      BufferNode{.name = name, .type = buffer->type, .shape = buffer->shape, .scope = scope})));
+  for (const Expr& extent : buffer->shape.value_or(List<Expr>())) {
+    if (AnyNode(extent, [](const Node& node) { return IsLoopVar(node); }))
+      step.Refuse(fmt::format("the shape of {} depends on a loop", buffer->name.view()));
+    step.RequireSameNames(extent, block, {0, {Nothing()}, {}});
+  }
+  step.program.Declare(cache);
+  return cache;
+}
+
+/// Builds the loops that copy what some accesses touch while the first `depth` loops stand still.
+class Copier {
+ public:
+  Copier(const Step& step, const Site& block, std::size_t level,
+         std::vector<const Access*> accesses)
+      : step_(step),
+        block_(block),
+        level_(level),
+        accesses_(std::move(accesses)),
+        depth_(std::lower_bound(block.loops.begin(), block.loops.end(), level) -
+               block.loops.begin()),
+        known_(step.program.KnownAt(block,
+                                    level - (level > 0 && block.path[level].Is<For>() ? 1 : 0))) {}
+
+  /// Copies their bounding box if all of it is among the accessed elements, or in `also_safe`, or
+  /// if `any_is_safe`. Otherwise it follows their own loops and guards.
+  Stmt Copy(const Name& name, const Tensor& to, const Tensor& from, std::vector<Region> also_safe,
+            bool any_is_safe) const {
+    std::vector<Stmt> stmts;
+    if (const std::optional<Region> box = Box(from->shape, std::move(also_safe), any_is_safe)) {
+      stmts.push_back(Emit(*box, name, to, from));
+    } else {
+      for (const Access* access : accesses_) {
+        stmts.push_back(
+            Emit(RegionOf(*access, depth_),
+                 stmts.empty() ? name : Name(fmt::format("{}_part{}", name.view(), stmts.size())),
+                 to, from));
+      }
+    }
+    Stmt copy = Sequence(std::move(stmts));
+    // Lets were replaced by their values, so every name is the function's.
+    if (step_.program.has_declarations())
+      step_.RequireSameNames(copy, block_.UpTo(0), block_.UpTo(level_));
+    return copy;
+  }
+
+  std::size_t depth() const { return depth_; }
+
+ private:
+  std::optional<Region> Box(const Shape& shape, std::vector<Region> safe, bool any_is_safe) const {
+    const std::vector<Expr>& element = *accesses_[0]->element;
+    std::vector<std::optional<Extent>> extents;
+    bool is_exact = accesses_.size() == 1;
+    for (const Access* access : accesses_) {
+      if (!access->element || access->element->size() != element.size())
+        step_.Refuse("the block indexes the buffer in several ways");
+      safe.push_back(RegionOf(*access, depth_));
+      Hull hull = HullOf(safe.back(), known_);
+      is_exact &= hull.is_exact;
+      for (std::size_t i = 0; i < extents.size(); ++i)
+        Unite(extents[i], hull.tight[i], known_, element[i].type());
+      if (access == accesses_[0]) extents = std::move(hull.tight);
+    }
+    any_is_safe &= shape.has_value();
+    const Domain& first = *accesses_[0]->domain;
+    Region box{
+        {{first.loops.begin(), first.loops.begin() + static_cast<std::ptrdiff_t>(depth_)}, {}},
+        depth_,
+        {}};
+    for (const Expr& guard : first.guards) {
+      const auto has_it = [&](const Access* access) {
+        const std::vector<Expr>& guards = access->domain->guards;
+        return std::any_of(guards.begin(), guards.end(),
+                           [&](const Expr& other) { return SameExpr(guard, other); });
+      };
+      if (IsPure(guard) && !first.Varies(guard, depth_) &&
+          std::all_of(accesses_.begin(), accesses_.end(), has_it))
+        box.domain.guards.push_back(guard);
+    }
+    for (std::size_t i = 0; i < extents.size(); ++i) {
+      const Type type = element[i].type() == kInt64 || (shape && (*shape)[i].type() == kInt64)
+                            ? kInt64
+                        : element[i].type().is_unknown() ? kUnknownType
+                                                         : kInt32;
+      if (!extents[i] && !any_is_safe) return std::nullopt;
+      if (shape && !is_exact) {
+        const Linear last = known_.Linearize((*shape)[i]) - 1;
+        const Extent wanted = extents[i].value_or(Extent{0, last});
+        extents[i] = {known_.Extreme(Kind::kMax, wanted.min, 0, type),
+                      known_.Extreme(Kind::kMin, wanted.max, last, type)};
+      }
+      const Expr count = (extents[i]->max - extents[i]->min + 1).ToExpr(type);
+      const Var var =
+          NewLoopVar(fmt::format("cache_ax{}", i), type.is_unknown() ? count.type() : type);
+      box.domain.loops.push_back({var, ValueFor(var, 0), Converted(count, var.type())});
+      box.coordinates.push_back(Linear(extents[i]->min).AddTerm(var, 1).ToExpr(var.type()));
+    }
+    return is_exact || any_is_safe || Covers(safe, box, known_) ? std::optional(std::move(box))
+                                                                : std::nullopt;
+  }
+
+  Stmt Emit(const Region& region, const Name& name, const Tensor& to, const Tensor& from) const {
+    const auto checked = [&](const Expr& expr) -> const Expr& {
+      if (!IsPure(expr))
+        step_.Refuse(fmt::format("which elements it touches depends on {}", Show(expr)));
+      return expr;
+    };
+    std::vector<For> loops;
+    bool is_borrowed = false;
+    for (std::size_t i = depth_; i < region.domain.loops.size(); ++i) {
+      const LoopRange& loop = region.domain.loops[i];
+      loops.push_back({loop.var, checked(loop.begin), checked(loop.end), {}});
+      is_borrowed |= !Stem(loop.var).starts_with("cache_ax") || loop.loop.defined();
+    }
+    std::vector<Expr> guards;
+    for (const Expr& guard : region.domain.guards) {
+      if (!known_.Prove(checked(guard))) guards.push_back(guard);
+    }
+    const auto* model = block_.stmt().As<ScheduleBlockRealize>();
+    const bool states_kinds = model != nullptr && !model->block->axes.empty() &&
+                              model->block->axes[0].kind != AxisKind::kUnstated;
+    std::vector<Axis> axes;
+    std::vector<Expr> indices;
+    for (const Expr& coordinate : region.coordinates) {
+      Axis axis{Var(fmt::format("v{}", axes.size()), checked(coordinate).type())};
+      if (states_kinds) axis.kind = AxisKind::kSpatial;
+      if (states_kinds && to->shape) axis.info = {ValueFor(axis.var, 0), (*to->shape)[axes.size()]};
+      indices.push_back(axis.var);
+      axes.push_back(std::move(axis));
+    }
+    const Stmt store = Make(Store{to, indices, Make(Load{from, indices})});
+    const Stmt nest = Assemble(
+        loops, guards, BlockLike(block_.stmt(), name, std::move(axes), region.coordinates, store));
+    return is_borrowed ? WithNewLoops(nest) : nest;
+  }
+
+  const Step& step_;
+  const Site& block_;
+  std::size_t level_;
+  std::vector<const Access*> accesses_;
+  std::size_t depth_;
+  Simplifier known_;
+};
+
+/// The outermost level around the block whose statement holds no access that `disturbs`, and is
+/// inside the declaration of `buffer`.
+std::size_t QuietLevel(const Site& block, const Access& own, const std::vector<Access>& accesses,
+                       FunctionRef<bool(const Access&)> disturbs) {
+  std::size_t level =
+      own.born_depth == 0 ? 0 : block.loops[std::min(own.born_depth, block.loops.size()) - 1] + 1;
+  for (; level < block.level(); ++level) {
+    const Stmt& stmt = block.path[level];
+    const auto is_inside = [&](const Access& access) {
+      return disturbs(access) && Contains(stmt, access.owner);
+    };
+    if (!stmt.Is<Block>() && std::none_of(accesses.begin(), accesses.end(), is_inside)) break;
+  }
+  return level;
+}
+
+/// `site.path[level]`, with the block at the end of `site` replaced.
+Stmt WithBlock(const Site& site, std::size_t level, const Stmt& block) {
+  Stmt result = block;
+  for (std::size_t at = site.level(); at > level; --at) {
+    result = MapBodies(site.path[at - 1], [&](const Stmt& inner) {
+      return inner.SameAs(site.path[at]) ? result : inner;
+    });
+  }
+  return result;
+}
+
+std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
+                                  const std::vector<Access>& accesses, const Stmt& later) {
+  std::vector<Region> regions;
+  for (const Access& write : accesses) {
+    if (write.is_write && write.element && write.buffer.SameAs(read.buffer) &&
+        write.order < read.order && CommonDepth(write, read) <= depth &&
+        !Contains(later, write.owner)) {
+      regions.push_back(RegionOf(write, CommonDepth(write, read)));
+    }
+  }
+  return regions;
+}
+
+}  // namespace
+
+BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope) {
+  Program& program = step.program;
+  std::vector<Access> accesses = program.AccessesIn(block.nest).memory;
+  const Access chosen = Nth(step, block, accesses, false, load);
+  const Tensor& source = TensorOf(chosen);
+  const auto writes_it = [&](const Access& access) {
+    return access.is_write && access.MayTouch(chosen.buffer);
+  };
+  std::vector<const Access*> reads;
+  for (const Access& access : accesses) {
+    if (!Contains(block.stmt(), access.owner)) continue;
+    if (writes_it(access))
+      step.Refuse(fmt::format("the block also writes {}, so a copy would go stale",
+                              chosen.buffer->name.view()),
+                  "use cache_write");
+    if (access.node.Is<Load>() && TensorOf(access).SameAs(source)) reads.push_back(&access);
+  }
+  const std::size_t level = QuietLevel(block, chosen, accesses, writes_it);
+  // As in CINN, the copy follows the producer, or else opens the function.
+  std::size_t position = block.nest;
+  const auto stops = [&](const Nest& nest) {
+    return IsDeclaration(nest.stmt.kind()) ||
+           (Program::Touches(nest, chosen.buffer) && nest.effects.MayWrite(chosen.buffer));
+  };
+  while (level == 0 && position > 0 && !stops(program.nest(position - 1))) --position;
+
+  const Tensor cache = DeclareCache(step, block, chosen.buffer, scope);
+  const Copier copier(step, block, level, reads);
+  const bool is_input = program.IsInitialized(chosen.buffer);
+  std::vector<Region> written;
+  if (!is_input && level > 0)
+    written = WrittenBefore(chosen, copier.depth(), accesses, block.path[level]);
+  if (!is_input && level == 0 && position > 0)
+    written = WrittenBefore(chosen, 0, program.AccessesIn(position - 1).memory, block.path[0]);
+  const Stmt copy = copier.Copy(cache->name, cache, source, std::move(written), is_input);
+  const Stmt reader =
+      RewriteBlocks(block.stmt(), [&](const Node& node) { return Redirect(node, source, cache); });
+  if (level > 0) {
+    program.Replace(block, level, Sequence({copy, WithBlock(block, level, reader)}));
+  } else {
+    program.Replace(block, reader);
+    program.InsertNest(position, copy);
+  }
+  return cache->name.str();
+}
+
+BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope) {
+  Program& program = step.program;
+  const std::vector<Buffer> written = EffectsOf(block.stmt()).writes;
+  const std::vector<Access> accesses = program.AccessesIn([&](std::size_t index, const Nest& nest) {
+    return index == block.nest ||
+           (index < block.nest &&
+            std::any_of(
+                written.begin(), written.end(),
+                [&](const Buffer& buffer) { return Program::Touches(nest, buffer); }));
+  });
+  const Access& write = Nth(step, block, accesses, true, store);
+  const Tensor& target = TensorOf(write);
+  const auto is_own = [&](const Access& access) { return Contains(block.stmt(), access.owner); };
+  std::vector<const Access*> writes;
+  std::vector<const Access*> reads;
+  for (const Access& access : accesses) {
+    if (!is_own(access) || !access.MayTouch(write.buffer)) continue;
+    if ((!access.node.Is<Load>() && !access.node.Is<Store>()) || !TensorOf(access).SameAs(target)) {
+      step.Refuse(fmt::format("{} may touch {} in another way", Show(access.node),
+                              write.buffer->name.view()));
+    }
+    (access.is_write ? writes : reads).push_back(&access);
+  }
+  const Access* init = writes.size() == 1 ? FindInit(write, accesses) : nullptr;
+  const auto is_foreign = [&](const Access& access) {
+    return access.MayTouch(write.buffer) && !is_own(access) && &access != init;
+  };
+  std::size_t level = QuietLevel(block, write, accesses, is_foreign);
+  if (init != nullptr) {
+    // The init goes to the cache too if it starts just what the block goes on to write.
+    const std::size_t depth = Copier(step, block, level, {}).depth();
+    const bool is_enclosed = level == 0 || Contains(block.path[level - 1], init->owner);
+    const bool is_alone = std::none_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+      return is_foreign(access) &&
+             (access.owner.SameAs(init->owner) || CommonDepth(access, *init) > depth);
+    });
+    const std::size_t common = CommonDepth(*init, write);
+    if (!is_enclosed || !is_alone || !HasOwnShape(TensorOf(*init)) ||
+        !IsWrittenBefore(write, {*init}, common, program.known())) {
+      init = nullptr;
+      level = QuietLevel(block, write, accesses, is_foreign);
+    }
+  }
+
+  const Tensor cache = DeclareCache(step, block, write.buffer, scope);
+  const Stmt back = Copier(step, block, level, init != nullptr ? std::vector{init} : writes)
+                        .Copy(BlockName(block.stmt()), target, cache, {}, false);
+  Stmt fill = Nothing();
+  if (init == nullptr && !reads.empty()) {
+    if (!write.update.defined() || writes.size() > 1)
+      step.Refuse(fmt::format("the block reads {}, and is no reduction", Show(reads[0]->node)));
+    fill = Copier(step, block, level, reads)
+               .Copy(program.FreshName(cache->name.str() + "_fill"), cache, target, {}, false);
+  }
+  Stmt computing =
+      RewriteBlocks(block.stmt(), [&](const Node& node) { return Redirect(node, target, cache); });
+  if (const auto* realize = computing.As<ScheduleBlockRealize>()) {
+    ScheduleBlock renamed = *realize->block;
+    renamed.name = cache->name;
+    computing = Make(ScheduleBlockRealize{realize->values, Make(std::move(renamed))});
+  }
+  program.Replace(block, level, Sequence({fill, WithBlock(block, level, computing), back}));
+  if (init != nullptr) {
+    const Tensor& old = TensorOf(*init);
+    const auto is_old = [&](const Tensor& view) { return view.SameAs(old); };
+    const auto uses = [&](const Access& access) {
+      return access.node.Is<Store>() || access.node.Is<Load>() ? is_old(TensorOf(access)) : false;
+    };
+    const std::vector<Access> all = program.AccessesIn(
+        [&](std::size_t, const Nest& nest) { return Program::Touches(nest, write.buffer); });
+    Tensor view = cache;
+    if (std::any_of(program.views().begin(), program.views().end(), is_old) &&
+        std::count_if(all.begin(), all.end(), uses) == 1) {
+      view = Make(TensorNode{old->name, old->type, old->shape, cache->buffer});
+      program.Undeclare(old);
+      program.Declare(view);
+    }
+    program.Replace(
+        program.Locate(init->owner, Program::NestOf(*init)),
+        RewriteBlocks(init->owner, [&](const Node& node) { return Redirect(node, old, view); }));
+  }
+  return program.NameOf(program.Locate(computing, block.nest));
+}
+
+void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fixed) {
+  Program& program = step.program;
+  RequireScopeName(step, scope);
+  const Buffer old = Nth(step, block, program.AccessesIn(block.nest).memory, true, 0).buffer;
+  if (program.IsVisible(old) || !program.IsTemporary(old))
+    step.Refuse(fmt::format("{} is not a temporary of the function", old->name.view()));
+  BufferNode fields = *old;
+  fields.scope = Name(scope);
+  fields.memory_type = MemoryType::kAuto;
+  if (fixed) {
+    // One element will do if each iteration uses one, and writes it first.
+    std::vector<Access> accesses = program.AccessesIn(
+        [&](std::size_t, const Nest& nest) { return Program::Touches(nest, old); });
+    std::erase_if(accesses, [&](const Access& access) { return !access.MayTouch(old); });
+    const Access& first = accesses[0];
+    std::size_t depth = first.loops().size();
+    for (const Access& access : accesses) depth = std::min(depth, CommonDepth(first, access));
+    for (const Access& access : accesses) {
+      Simplifier known = program.known();
+      Domain{access.loops(), {}}.Enter(known, access.loops().size());
+      const auto is_same = [&](const Expr& a, const Expr& b) {
+        return IsPure(a) && !access.domain->Varies(known.Simplify(a), depth) &&
+               (known.Linearize(a) - known.Linearize(b)).AsConstant() == 0;
+      };
+      if (!access.element || !first.element ||
+          !std::equal(access.element->begin(), access.element->end(), first.element->begin(),
+                      first.element->end(), is_same) ||
+          (!access.is_write && !IsWrittenBefore(access, accesses, depth, program.known()))) {
+        step.Refuse(fmt::format("more than one element of {} is in use at a time, as by {}",
+                                old->name.view(), Show(access.node)),
+                    "compute it at its consumer's innermost loop first");
+      }
+    }
+    if (std::all_of(accesses.begin(), accesses.end(),
+                    [](const Access& access) { return access.is_write; })) {
+      step.Refuse(
+          fmt::format("nothing reads {}, so it may be a view of an output", old->name.view()));
+    }
+    fields.shape = List<Expr>{1};
+    fields.strides = {};
+  }
+  const Buffer buffer = Make(std::move(fields));
+  const auto moved = [&](const Tensor& tensor) -> Tensor {
+    return Make(
+        TensorNode{tensor->name, tensor->type, fixed ? buffer->shape : tensor->shape, buffer});
+  };
+  const auto rule = [&](const Node& node) -> Node {
+    if (node.SameAs(old)) return buffer;
+    // Only the buffer of a tensor has been replaced so far, not its shape.
+    if (const auto* view = node.As<TensorNode>(); view != nullptr && view->buffer.SameAs(buffer))
+      return moved(Downcast<Ref<TensorNode>>(node));
+    const auto* load = node.As<Load>();
+    const auto* store = node.As<Store>();
+    if (fixed && load != nullptr && load->tensor->buffer.SameAs(buffer))
+      return Make(Load{load->tensor, {0}});
+    if (fixed && store != nullptr && store->tensor->buffer.SameAs(buffer))
+      return Make(Store{store->tensor, {0}, store->value});
+    return node;
+  };
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    if (!program.has_declarations() && !Program::Touches(program.nest(i), old)) continue;
+    const Stmt stmt = RewriteBlocks(program.nest(i).stmt, rule);
+    if (!stmt.SameAs(program.nest(i).stmt)) program.ReplaceNest(i, stmt);
+  }
+  const std::vector<Tensor> views = program.views();
+  program.Undeclare(Tensor(old));
+  program.Declare(Tensor(buffer));
+  for (const Tensor& view : views) {
+    if (view->buffer.SameAs(old)) program.Declare(moved(view));
+  }
+}
+
+}  // namespace cinn_ir::scheduling
