@@ -177,19 +177,20 @@ std::int64_t Simplifier::Least(const Linear& sum, int depth, std::int64_t enough
     }
     const BinaryOp* op = AsBinary(term.atom);
     if (op == nullptr || term.atom.header()->heavy() || !IsIndexLike(term.atom)) continue;
+    const Simplifier plain;  // With the facts, linearizing could lead back to this very atom.
     const auto with = [&](const Linear& value) {
       Linear changed = sum;
       return Least(changed.AddTerm(term.atom, -term.factor).Add(value, term.factor), depth - 1,
                    enough);
     };
     if (term.atom.Is<Min>() || term.atom.Is<Max>()) {
-      const std::int64_t a = with(Linearize(op->a));
-      const std::int64_t b = with(Linearize(op->b));
+      const std::int64_t a = with(plain.Linearize(op->a));
+      const std::int64_t b = with(plain.Linearize(op->b));
       const bool either_bounds_it = term.atom.Is<Max>() == (term.factor > 0);
       least = std::max(least, either_bounds_it ? std::max(a, b) : std::min(a, b));
     } else if (detail::IsRemainder(term.atom.kind()) && term.factor < 0 && !op->b.Is<IntImm>() &&
                ExprBounds(op->b, kAtomDepth).min >= 0) {
-      least = std::max(least, with(Linearize(op->b) - 1));
+      least = std::max(least, with(plain.Linearize(op->b) - 1));
     }
   }
   return least;

@@ -296,7 +296,13 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
 
   // As in CINN, an init stays where it is, unless its reduction is now computed repeatedly.
   std::optional<Stage> init;
-  const std::size_t position = ChildWith(loop, *consumer);
+  std::size_t position = ChildWith(loop, *consumer);
+  const auto result =
+      std::find_if(consumer, accesses.end(), [](const Access& a) { return a.is_write; });
+  if (shared < inside && result != accesses.end()) {  // A consumer keeps its own init next to it.
+    const Access* its_init = FindInit(*result, accesses);
+    if (its_init != nullptr && ChildWith(loop, *its_init) + 1 == position) --position;
+  }
   if (stage.is_reduction() &&
       (shared == inside ||
        !IsInjective(placement.Inside({around.loops, {}}), Coordinates(stage, placement, true),
