@@ -53,7 +53,7 @@ need_build_packages() {
     fi
   fi
   need_packages g++ cmake ninja-build ccache "$boost" libgoogle-glog-dev libfmt-dev libxxhash-dev \
-    libcli11-dev libdtl-dev libgtest-dev libgmock-dev
+    libisl-dev libcli11-dev libdtl-dev libgtest-dev libgmock-dev
 }
 
 # build PRESET [TARGET...]
