@@ -193,7 +193,7 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
                          const Access& read, bool keep_unit_loops) {
   const std::size_t shared = CommonDepth(stage.site(), loop);
   const std::size_t inside = loop.loops.size();
-  const Simplifier known = step.program.KnownAt(loop, loop.level());
+  const Simplifier known = step.program.KnownInside(loop);
   std::vector<AxisIndex> indices;
   for (const Expr& index : *read.element)
     indices.push_back(stage.Match(index).value_or(AxisIndex{}));
@@ -259,7 +259,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
   if (consumer->order < write.order)
     step.Refuse("the loop reads the block's buffer before the block writes it");
 
-  const Simplifier known = program.KnownAt(loop, loop.level());
+  const Simplifier known = program.KnownInside(loop);
   const Access* start = FindInit(write, accesses);
   std::optional<Hull> needed;
   bool needs_all =
@@ -437,7 +437,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
                   : step.RequireNotBefore(other, access, shared);
     }
   }
-  Simplifier known = program.KnownAt(loop, loop.level());
+  Simplifier known = program.KnownInside(loop);
   const Stmt body = Tidy(Guarded(guards, Substitute(own.loop().body, merged)), known);
   step.RequireSameNames(body, own, loop);
   program.Replace(own, own.loops[shared], Sequence({band.before, band.after}));

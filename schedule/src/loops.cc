@@ -121,7 +121,7 @@ std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors
     if (*factor <= 0) step.Refuse("factors must be positive, but for one -1");
     product = Product(step, product, *factor, type);
   }
-  Simplifier known = step.program.KnownAt(site, site.level());
+  Simplifier known = step.program.KnownOutside(site, site.level());
   const Linear extent = ExtentOf(loop, known);
   if (inferred == factors.end() && !known.ProveNonNegative(product - extent)) {
     step.Refuse(fmt::format("the factors give {} iterations, but the loop has {}", product,
@@ -188,7 +188,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
   }
   fused.var = NewLoopVar(is_flat ? "flat_" + std::string(Stem(fused.var)) : name + "fused",
                          fused.var.type().is_unknown() ? kUnknownType : type);
-  Simplifier known = step.program.KnownAt(deepest, deepest.loops[top]);
+  Simplifier known = step.program.KnownOutside(deepest, deepest.loops[top]);
   Substitution values;
   Expr inner = Expr::Int(type, 1);
   for (std::size_t i = band.loops.size(); i-- > 0;) {

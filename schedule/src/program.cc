@@ -195,12 +195,17 @@ LoweredFunc Program::Export() const {
   return Make(std::move(func));
 }
 
-Simplifier Program::KnownAt(const Site& site, std::size_t level) const {
+Simplifier Program::KnownInside(const Site& loop) const {
+  Simplifier known = KnownOutside(loop, loop.level());
+  known.Bind(loop.loop().var, loop.loop().begin, loop.loop().end);
+  return known;
+}
+
+Simplifier Program::KnownOutside(const Site& site, std::size_t level) const {
   Simplifier known = *known_;
-  for (std::size_t i = 0; i <= level; ++i) {
+  for (std::size_t i = 0; i < level; ++i) {
     const Stmt& stmt = site.path[i];
     if (const auto* loop = stmt.As<For>()) known.Bind(loop->var, loop->begin, loop->end);
-    if (i == level) break;
     if (const auto* branch = stmt.As<IfThenElse>()) {
       known.Assume(site.path[i + 1].SameAs(branch->then_case) ? branch->condition
                                                               : Expr(Make(Not{branch->condition})));

@@ -55,8 +55,10 @@ class Program {
   const Nest& nest(std::size_t index) const { return *nests_[index]; }
   /// What holds everywhere in the function.
   const Simplifier& known() const { return *known_; }
-  /// What holds just inside the statement at `level`, which is a loop, or else just outside it.
-  Simplifier KnownAt(const Site& site, std::size_t level) const;
+  /// What holds just outside the statement at `level`.
+  Simplifier KnownOutside(const Site& site, std::size_t level) const;
+  /// What holds in the body of a loop. That includes that the loop is not empty.
+  Simplifier KnownInside(const Site& loop) const;
 
   std::optional<Site> TryFind(const BlockRef& block) const;
   Site Find(const BlockRef& block) const;

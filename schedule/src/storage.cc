@@ -72,8 +72,7 @@ class Copier {
         accesses_(std::move(accesses)),
         depth_(std::lower_bound(block.loops.begin(), block.loops.end(), level) -
                block.loops.begin()),
-        known_(step.program.KnownAt(block,
-                                    level - (level > 0 && block.path[level].Is<For>() ? 1 : 0))) {}
+        known_(step.program.KnownOutside(block, level)) {}
 
   /// Copies their bounding box if all of it is among the accessed elements, or in `also_safe`, or
   /// if `any_is_safe`. Otherwise it follows their own loops and guards.

@@ -118,6 +118,17 @@ TEST(Schedule, HandlesSurviveUnrelatedSteps) {
   EXPECT_IR_EQ(copy.func(), Workload(0));
 }
 
+TEST(Schedule, ALoopThatMayBeEmptyStaysSo) {
+  const LoweredFunc before = ParseFunc(R"(function f (out B: int32[3]) {
+    for (i, 0, 4) { for (j, 0, min(i, 2) - i + 1) { for (k, 0, 1) { B[i + j + k] = 1 } } }
+  })");
+  for (const char* step : {"split B 1 -1,3", "fuse B 1,2"}) {
+    const auto [after, refusal] = Try(before, step);
+    ASSERT_EQ(refusal, "");
+    EXPECT_EQ(Discrepancy(before, after), "") << step;
+  }
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
