@@ -315,7 +315,7 @@ bool FindPath(const Node& node, const Stmt& target, Path& path) {
       const std::size_t length = path.size();
       AppendChildPath(node, ordinal, path);
       found = WithStack([&] { return FindPath(child, target, path); });
-      if (!found) path.resize(length);
+      while (!found && path.size() > length) path.pop_back();
     }
     ++ordinal;
   });
