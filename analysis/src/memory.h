@@ -46,8 +46,8 @@ class Memory {
   std::size_t size() const { return storages_.size(); }
   void ReleaseFrom(std::size_t storage) { storages_.resize(storage); }
 
-  std::uint64_t Read(std::size_t storage, std::size_t offset);
-  void Write(std::size_t storage, std::size_t offset, std::uint64_t bits);
+  std::uint64_t Read(std::size_t number, std::size_t offset);
+  void Write(std::size_t number, std::size_t offset, std::uint64_t bits);
 
   void BeginLoop(const Var& var, ForKind kind, const Name& axis);
   void NextIteration();

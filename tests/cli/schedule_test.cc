@@ -7,7 +7,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-TEST(Cli, SchedulesAndRuns) {
+TEST(ScheduleCommand, SchedulesAndRuns) {
   const TempFolder folder;
   folder.Write("f.ir",
                "function f (out B: int32[3], n: int32) {\n"

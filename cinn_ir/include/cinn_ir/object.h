@@ -52,7 +52,7 @@ concept HasOwnEquality = requires(const T& value) {
 };
 
 template <class T>
-Object MakeObject(std::shared_ptr<T> value);
+Object MakeObject(std::shared_ptr<T> value);  // NOLINT(performance-unnecessary-value-param)
 
 /// Wraps a user's value. It compares by its own IrEqual and IrHash if it has them, else by its
 /// CINN_IR_FIELDS if it has those, else by identity. It must not change afterwards.
@@ -137,7 +137,7 @@ void Reflect(std::string_view name, const T& field, std::vector<ObjectField>& ou
 }  // namespace detail
 
 template <class T>
-Object MakeObject(std::shared_ptr<T> value) {
+Object MakeObject(std::shared_ptr<T> value) {  // NOLINT(performance-unnecessary-value-param)
   using Plain = std::remove_const_t<T>;
   Instance instance{value, &typeid(Plain), [](const void* a, const void* b) { return a == b; }};
   std::vector<ObjectField> fields;
