@@ -29,5 +29,7 @@ cinn_ir_add_library(
 target_link_libraries(cinn_ir_core PUBLIC Boost::headers Threads::Threads
                       PRIVATE fmt::fmt $<BUILD_INTERFACE:cinn_ir_xxhash>)
 # Every node passes through these. Vector moves there would stall on the stores just before them.
-set_source_files_properties(src/make.cc src/release.cc PROPERTIES COMPILE_OPTIONS
-                            "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${CINN_IR_SANITIZE}>>>:-O3;-fno-tree-vectorize>")
+if(NOT CINN_IR_SANITIZE)
+  set_source_files_properties(src/make.cc src/release.cc PROPERTIES COMPILE_OPTIONS
+                              "$<$<CONFIG:Release>:-O3;-fno-tree-vectorize>")
+endif()

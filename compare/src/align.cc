@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <dtl/dtl.hpp>
 #include <optional>
+
+// dtl 1.20 assigns to a field in this const member, which clang 19 rejects even if it is unused.
+// The macro moves that `const` onto the return type.
+#define enableTrivial() Unused(); auto enableTrivial() -> void
+#include <dtl/dtl.hpp>
+#undef enableTrivial
 
 namespace cinn_ir::detail {
 namespace {

@@ -183,7 +183,7 @@ std::string Lexer::Unquote() const {
 
 std::string Lexer::Describe() const {
   if (token_.kind == kEnd) return "the end of the text";
-  const std::string shown = fmt::format("'{}'", Excerpt(spelling(), 40));
+  std::string shown = fmt::format("'{}'", Excerpt(spelling(), 40));
   if (token_.kind != kInvalid) return shown;
   std::string_view bytes = spelling();
   const std::optional<char32_t> c = TakeCodePoint(bytes);

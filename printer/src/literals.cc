@@ -125,13 +125,14 @@ std::string FloatDigits(Type type, double value) {
 
 Attr ReadBareAttr(std::string_view text) {
   if (text == "true" || text == "false") return text == "true";
-  const char* const end = text.data() + text.size();
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = begin + text.size();
   // `007` stays text, so that no two different values read as one.
-  if (std::int64_t integer = 0; std::from_chars(text.data(), end, integer).ptr == end) {
+  if (std::int64_t integer = 0; std::from_chars(begin, end, integer).ptr == end) {
     return std::to_string(integer) == text ? Attr(integer) : Attr(std::string(text));
   }
   double real = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, real);
+  const auto [stop, error] = std::from_chars(begin, end, real);
   const bool as_printed =
       std::isfinite(real) || text == "inf" || text == "-inf" || text == "nan" || text == "-nan";
   if (stop == end && error == std::errc() && as_printed) return real;

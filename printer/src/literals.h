@@ -9,9 +9,9 @@
 
 namespace cinn_ir::text {
 
-/// The literal that a number token spells. Its suffix gives its type, unless `type` is given.
+/// The literal that a number token spells. Its suffix gives its type, unless one is stated.
 /// Throws BuildError if it is malformed or out of range.
-Expr ReadNumber(std::string_view spelling, bool negative, std::optional<Type> type);
+Expr ReadNumber(std::string_view spelling, bool negative, std::optional<Type> stated);
 
 /// The shortest digits that read back as `value` in `type`, with a point or an exponent and with
 /// `f` where that type needs it; or `inf`, `-inf` or `nan`.

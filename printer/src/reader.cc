@@ -60,7 +60,7 @@ Node Assemble(Items items) {
   }
   if (!items.functions.empty()) return items.functions.front();
   if (!items.modules.empty()) return items.modules.front();
-  const Body block(std::move(items.stmts));
+  Body block(std::move(items.stmts));
   if (block->stmts.size() != 1) return block;
   const auto* value = block->stmts.front().As<Evaluate>();
   return value != nullptr ? Node(value->value) : Node(block->stmts.front());
