@@ -3,6 +3,7 @@ cinn_ir_add_library(
   src/attr.cc
   src/builder.cc
   src/callee.cc
+  src/compute.cc
   src/escape.cc
   src/free_names.cc
   src/intern.cc

@@ -6,6 +6,7 @@ add_executable(
   hash.cc
   inspect.cc
   main.cc
+  opt.cc
   run.cc
   schedule.cc)
 target_link_libraries(cinn-ir PRIVATE cinn_ir::cinn_ir CLI11::CLI11 fmt::fmt)

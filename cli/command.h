@@ -46,6 +46,7 @@ Action AddDiff(Command& command);
 Action AddPasses(Command& command);
 Action AddFmt(Command& command);
 Action AddCheck(Command& command);
+Action AddOpt(Command& command);
 Action AddHash(Command& command);
 Action AddDedup(Command& command);
 Action AddRun(Command& command);

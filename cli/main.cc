@@ -24,6 +24,7 @@ constexpr Subcommand kSubcommands[] = {
     {"check", "Check types, ranks, scopes and writes to inputs", AddCheck},
     {"hash", "Print the hash of each file", AddHash},
     {"dedup", "Group the equal functions of files and folders", AddDedup},
+    {"opt", "Run passes and print the result", AddOpt},
     {"run", "Run a function on seeded inputs and print its outputs", AddRun},
     {"schedule", "Apply schedule steps to a function and print it", AddSchedule},
 };

@@ -16,6 +16,7 @@ LINEAR_GROWTH = 15
 class Unit(Enum):
     SECONDS = "seconds"
     BYTES = "bytes"
+    COUNT = "count"
 
 
 class Verdict(Enum):

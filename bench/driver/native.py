@@ -60,3 +60,7 @@ def bytes_per_node(context: Context, library: str, program: Program) -> float:
     # Only the first repetition finds no freed memory to reuse.
     first = _run(context, library, "Memory", {"left": program})[0]
     return float(first["bytes"]) / program.nodes
+
+
+def operations(context: Context, library: str, case: str, **settings: object) -> float:
+    return float(_run(context, library, case, settings)[0]["operations"])

@@ -9,6 +9,7 @@ _RIGHT_ALIGNED = (1, 3, 4)
 _SCALES = {
     Unit.SECONDS: ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns")),
     Unit.BYTES: ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")),
+    Unit.COUNT: ((1.0, ""),),
 }
 
 

@@ -100,3 +100,24 @@ def parse(context: Context, program: Program) -> float:
         lambda: from_source(text, check_well_formed=False),
         lambda parsed: bool(same(parsed, function)),
     )
+
+
+def _cse_input(program: Program) -> Any:
+    return module("tvm").IRModule({"main": _left(program)})
+
+
+def cse(context: Context, program: Program) -> float:
+    function = module("tvm.tirx").transform.CommonSubexprElim()
+    empty = module("tvm").IRModule({})
+    return _net(context, function, [_cse_input(program)], [empty], lambda out: out is not None)
+
+
+def operations_after_cse(program: Program) -> float:
+    """Arithmetic operators and loads, as often as they are written."""
+    result = module("tvm.tirx").transform.CommonSubexprElim()(_cse_input(program))
+    kinds = {"Add", "Sub", "Mul", "Div", "Min", "Max", "BufferLoad", "TensorLoad"}
+    found: list[str] = []
+    module("tvm_ffi").structural_walk(
+        result["main"].body, lambda node: found.append(type(node).__name__)
+    )
+    return sum(name in kinds for name in found)

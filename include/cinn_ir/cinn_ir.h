@@ -6,6 +6,7 @@
 #include <cinn_ir/builder.h>
 #include <cinn_ir/callee.h>
 #include <cinn_ir/checks.h>
+#include <cinn_ir/compute.h>
 #include <cinn_ir/deduplicate.h>
 #include <cinn_ir/dependence.h>
 #include <cinn_ir/effects.h>
@@ -21,6 +22,7 @@
 #include <cinn_ir/object.h>
 #include <cinn_ir/parallel.h>
 #include <cinn_ir/parser.h>
+#include <cinn_ir/passes.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/regions.h>
 #include <cinn_ir/regression.h>

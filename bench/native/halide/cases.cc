@@ -125,5 +125,28 @@ void PrintText(benchmark::State& state) {
 }
 BENCHMARK(PrintText);
 
+/// Arithmetic operators and loads, as often as they are written.
+class OperationCounter : public ir::IRMutator {
+ public:
+  using ir::IRMutator::mutate;
+  Expr mutate(const Expr& expr) override {
+    const bool is_free =
+        ir::is_const(expr) || expr.as<ir::Variable>() != nullptr || expr.as<ir::Let>() != nullptr;
+    count += is_free ? 0 : 1;
+    return ir::IRMutator::mutate(expr);
+  }
+
+  int count = 0;
+};
+
+void Cse(benchmark::State& state) {
+  static const ir::Stmt kProgram = Build(ReadDescription("left"));
+  Time(state, [] { return ir::common_subexpression_elimination(kProgram).defined(); });
+  OperationCounter counter;
+  counter.mutate(ir::common_subexpression_elimination(kProgram));
+  state.counters["operations"] = counter.count;
+}
+BENCHMARK(Cse);
+
 }  // namespace
 }  // namespace cinn_ir::bench

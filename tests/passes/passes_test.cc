@@ -1,0 +1,173 @@
+#include <cinn_ir/builder.h>
+#include <cinn_ir/compute.h>
+#include <cinn_ir/gtest.h>
+#include <cinn_ir/parser.h>
+#include <cinn_ir/passes.h>
+#include <cinn_ir/verify.h>
+
+#include <string>
+
+#include "support/files.h"
+
+namespace cinn_ir {
+namespace {
+
+using test::Fault;
+
+constexpr const char* kHead =
+    "function f (inout A: int32[64], inout B: int32[64], inout M: float32[4, 8], "
+    "inout X: float32[8], n: int32, m: int32) {\n";
+
+/// Statements may be separated by `;`.
+Node Func(std::string body) {
+  std::replace(body.begin(), body.end(), ';', '\n');
+  return Parse(kHead + body + "\n}");
+}
+
+void Expect(const std::string& pass, const std::string& before, const std::string& after) {
+  const PassResult result = RunPasses(Func(before), {pass});
+  EXPECT_IR_EQ(result.program, Func(after), {.names = Names::kAlpha}) << before;
+  EXPECT_EQ(result.changed, before != after) << before;
+}
+
+void ExpectKept(const std::string& pass, const std::string& body) { Expect(pass, body, body); }
+
+TEST(Cse, KnownFaults) {
+  for (const char* name : {"cse.guarded-division", "cse.impure-calls", "cse.let-past-store"}) {
+    const PassResult result = RunPasses(Fault(name, "before"), {"cse", "simplify", "lower"});
+    EXPECT_FALSE(result.changed) << name;
+    EXPECT_IR_NE(result.program, Fault(name, "wrong"), {.names = Names::kAlpha});
+  }
+  EXPECT_IR_EQ(Cse(Fault("cse.unrelated-store", "before")).program,
+               Fault("cse.unrelated-store", "right"), {.names = Names::kAlpha});
+  EXPECT_IR_EQ(Cse(Fault("cse.stable-order", "program")).program,
+               R"(function f (out B: int32[2], n: int32, m: int32) {
+                    int32 cse0 = n + 1
+                    int32 cse1 = m + 2
+                    B[0] = cse0 * cse1
+                    B[1] = cse1 - cse0
+                  })");
+  EXPECT_EQ(Cse(Fault("cse.linear-cost", "program")).func()->body->stmts.size(), 6U);
+}
+
+TEST(Cse, BindsAtTheDeepestScopeThatCoversTheUses) {
+  Expect("cse", "for (i, 0, n) { A[i] = (n + m) * (n + m) }",
+         "for (i, 0, n) { int32 t = n + m; A[i] = t * t }");
+  Expect("cse", "if (n > 0) { A[0] = n * m } else { B[0] = n * m }",
+         "int32 t = n * m; if (n > 0) { A[0] = t } else { B[0] = t }");
+  Expect("cse", "int32 t = n + m; A[0] = t * 2; B[0] = (n + m) * 2",
+         "int32 t = n + m; int32 u = t * 2; A[0] = u; B[0] = u");
+  ExpectKept("cse", "for (i, 0, 4) { A[i] = i + 1 }; for (i, 0, 4) { B[i] = i + 1 }");
+  ExpectKept("cse", "A[0] = n + 1; for (n, 0, 4) { B[n] = n + 1 }");
+}
+
+TEST(Cse, KnowsWhichWritesEndReuse) {
+  Expect("cse", "B[0] = A[n]; A[n + 1] = 0; B[1] = A[n]",
+         "int32 t = A[n]; B[0] = t; A[n + 1] = 0; B[1] = t");
+  Expect("cse", "B[0] = A[9]; for (i, 0, 9) { A[i] = A[9] }",
+         "int32 t = A[9]; B[0] = t; for (i, 0, 9) { A[i] = t }");
+  ExpectKept("cse", "B[0] = A[n]; A[m] = 0; B[1] = A[n]");
+  ExpectKept("cse", "B[0] = A[0]; for (i, 0, 4) { B[i] = A[0]; A[i] = i }");
+  ExpectKept("cse", "tensor V: int32[8, 8] on A; B[0] = A[9]; V[1, 1] = 0; B[1] = A[9]");
+  ExpectKept("cse", "B[0] = A[0]; g(); B[1] = A[0]");
+  ExpectKept("cse", "B[0] = A[0]; __syncthreads(); B[1] = A[0]");
+  ExpectKept("cse", "B[0] = A[0] + g() + A[0]");
+}
+
+TEST(Cse, LeavesTrapsUnderTheirGuards) {
+  ExpectKept("cse", "B[0] = select(n > 0, A[n], 0) + select(m > 0, A[n], 1)");
+  ExpectKept("cse", "if (n != 0 and m / n > m / n) { B[0] = 1 }");
+  ExpectKept("cse", "for (i, 0, n) { B[i] = A[m] }; for (i, 0, n) { B[i] = A[m] }");
+  Expect("cse", "B[0] = select(n > 0, A[n], 0) + A[n]",
+         "int32 t = A[n]; B[0] = select(n > 0, t, 0) + t");
+}
+
+TEST(Cse, HeedsDeclaredEffectsAndRecompute) {
+  const Node calls = Func("B[0] = g(n) @type(int32); B[1] = g(n) @type(int32)");
+  EXPECT_FALSE(Cse(calls).changed);
+  EXPECT_IR_EQ(Cse(calls, {{{"g", Effect::kPure}}}).program,
+               Func("int32 cse0 = g(n) @type(int32); B[0] = cse0; B[1] = cse0"));
+  ExpectKept("cse", "X[0] = exp(X[7]); X[1] = exp(X[7]) @attrs(recompute:true)");
+  ExpectKept("cse", "A[0] = n * m; ScheduleBlock(B) { attrs(recompute:1); B[0] = n * m }");
+}
+
+TEST(Cse, MergesConstantsByValue) {
+  Expect("cse", "A[0] = Constant(int32[2], [1, 2])[n]; B[0] = Constant(int32[2], [1, 2])[m]",
+         "int32* c = Constant(int32[2], [1, 2]); A[0] = c[n]; B[0] = c[m]");
+  ExpectKept("cse", "A[0] = Constant(int32[2], [1, 2])[n]; B[0] = Constant(int32[2], [1, 3])[m]");
+}
+
+TEST(Simplify, FoldsIndicesGuardsAndLoops) {
+  Expect("simplify",
+         "for (i, 0, 8) { for (j, 0, 4) { if (j < 4) { A[(i * 4 + j) / 4] = 2 * 3 } } }",
+         "for (i, 0, 8) { for (j, 0, 4) { A[i] = 6 } }");
+  Expect("simplify", "for (i, 3, 3) { A[i] = 0 }; for (i, 0, n) { if (i < 0) { A[i] = 1 } }", "");
+  Expect("simplify", "X[0] = X[1] * 1.0f + (0.5f + 0.25f)", "X[0] = X[1] + 0.75f");
+}
+
+TEST(Simplify, KeepsBitsWrappingAndEffects) {
+  ExpectKept("simplify", "X[0] = X[1] + 0.0f; X[1] = X[2] * 0.0f; X[2] = X[3] - X[3]");
+  ExpectKept("simplify", "A[0] = n * 4 / 4; A[1] = g() @type(int32) * 0; A[2] = 1 / 0");
+}
+
+TEST(Lower, ExpandsReductionsAndFlattens) {
+  Expect("lower",
+         "for (i, 0, 4) { ScheduleBlock(X) { v = axis.bind(i);"
+         "X[v] = Reduce(sum over (k: reduce(0, 8)), M[v, k], 0.0f) } }",
+         "for (i, 0, 4) { X[i] = 0.0f; for (k, 0, 8) { X[i] = X[i] + M[i * 8 + k] } }");
+  EXPECT_IR_EQ(
+      Lower(Parse("function f (out A: int8[65536, 65536], i: int32, j: int32) { A[i, j] = (int8_t)0 }"))
+          .program,
+      "function f (out A: int8[65536, 65536], i: int32, j: int32) {"
+      "A[int64(i) * 65536ll + int64(j)] = (int8_t)0 }");
+}
+
+TEST(Lower, ShrinksOnlyWhatNoIterationCarries) {
+  Expect("lower",
+         "buffer T: int32[64]; for (i, 0, 16) { for (j, 0, 4) { T[i * 4 + j] = A[j] };"
+         "for (j, 0, 4) { B[j] = T[i * 4 + j] } }",
+         "for (i, 0, 16) { buffer T: int32[4]; for (j, 0, 4) { T[j] = A[j] };"
+         "for (j, 0, 4) { B[j] = T[j] } }");
+  ExpectKept("lower",
+             "buffer T: int32[8]; for (i, 0, 8) { T[i] = A[i]; if (i > 0) { B[i] = T[i - 1] } }");
+}
+
+TEST(Lower, UnrollsAndVectorizes) {
+  Expect("lower", "unroll for (i, 0, 2) { A[i] = i + 1 }", "A[0] = 1; A[1] = 2");
+  Expect("lower", "vectorize[4] for (i, 0, 10) { A[i] = B[i] + n }",
+         "for (i, 0, 2) { A[Ramp(i * 4,1,4)] = B[Ramp(i * 4,1,4)] + Broadcast(n,4) };"
+         "for (i, 8, 10) { A[i] = B[i] + n }");
+  Expect("lower", "vectorize[4] for (i, 0, 4) { A[i] = select(i < n, B[i], 0) }",
+         "for (i, 0, 4) { A[i] = select(i < n, B[i], 0) }");
+}
+
+TEST(Passes, TakeModulesAndRejectBadInput) {
+  const std::string func = " (out B: int32[1], n: int32) { B[0] = (n + 1) * (n + 1) }\n";
+  const Node module =
+      Cse(Parse("Module m {\nfunction f" + func + "function g" + func + "}")).program;
+  for (const LoweredFunc& each : module.As<ModuleNode>()->functions) {
+    EXPECT_EQ(each->body->stmts.size(), 2U);
+  }
+  for (const char* pass : {"cse", "simplify", "lower"}) {
+    EXPECT_THROW(RunPasses(Func("A[0] = missing"), {pass}), VerifyError);
+  }
+  EXPECT_THROW(RunPasses(module, {"inline"}), Error);
+  EXPECT_THROW(Compute("B", {2, 2}, [](const Var& i) -> Expr { return i; }), BuildError);
+}
+
+TEST(Passes, TakeDeepChainsAndDags) {
+  const Tensor out("B", kInt32, {1});
+  const Var n("n");
+  Expr chain = n;
+  for (int i = 0; i < 200'000; ++i) chain = chain * n;
+  Expr dag = out(0);
+  for (int i = 0; i < 1'000; ++i) dag = Where(dag < n, dag * dag, dag);
+  const auto func = [&](const Expr& value) {
+    return Function("f", {InOut(out), In(n)}, Assign(out(0), value));
+  };
+  EXPECT_FALSE(RunPasses(func(chain), {"simplify", "lower", "cse"}).changed);
+  EXPECT_EQ(RunPasses(func(dag), {"simplify", "lower", "cse"}).func()->body->stmts.size(), 1'001U);
+}
+
+}  // namespace
+}  // namespace cinn_ir
