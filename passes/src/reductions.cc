@@ -97,7 +97,14 @@ class Extractor {
     const Tensor total(survey_.Fresh("total"), expr.type(), {1});
     const Stmt loops = Accumulate(expr, total, {0}, survey_);
     before_.push_back(Make(DeclareBuffer{total->buffer}));
-    before_.push_back(guard.defined() ? Stmt(Make(IfThenElse{guard, loops})) : loops);
+    if (guard.defined()) {
+      // As the value of a Let it still wraps; as the condition of an `if`, overflow is a fault.
+      const Var is_needed(survey_.Fresh("needed"), kBool);
+      before_.push_back(Make(Let{is_needed, guard}));
+      before_.push_back(Make(IfThenElse{is_needed, loops}));
+    } else {
+      before_.push_back(loops);
+    }
     ++hoisted_;
     return Make(Load{total, {0}});
   }
