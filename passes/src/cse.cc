@@ -21,6 +21,7 @@ struct Instance {
   bool let_is_hidden = false;
   bool left_its_block = false;
   bool needs_let = false;
+  bool is_affected = false;  ///< It, or an operand at any depth, is shared or named.
   Expr result = {};
 };
 
@@ -71,6 +72,7 @@ class Eliminator {
 
   Node Run() {
     const Body body = BodyOf(unit_);
+    instances_.reserve(survey_.size());
     Plan(body);
     if (!Place()) return unit_;
     at_ = 0;
@@ -232,7 +234,8 @@ class Eliminator {
     return static_cast<Id>(instances_.size() - 1);
   }
 
-  void ForEachOperand(const Instance& instance, FunctionRef<void(Id)> visit) const {
+  template <class Visit>
+  void ForEachOperand(const Instance& instance, const Visit& visit) const {
     if (instance.alias != 0) visit(instance.alias);
     for (Id i = 0; i < instance.operand_count; ++i) {
       if (const Id id = operands_[instance.first_operand + i]; id != 0) visit(id);
@@ -271,7 +274,11 @@ class Eliminator {
       });
     }
     for (const Id id : order) {
-      if (instances_[id].needs_let) lets_.push_back(id);
+      Instance& instance = instances_[id];
+      if (instance.needs_let) lets_.push_back(id);
+      instance.is_affected = instance.is_repeated || instance.let != nullptr;
+      ForEachOperand(instance,
+                     [&](Id inner) { instance.is_affected |= instances_[inner].is_affected; });
     }
     std::stable_sort(lets_.begin(), lets_.end(),
                      [&](Id a, Id b) { return instances_[a].home < instances_[b].home; });
@@ -295,7 +302,7 @@ class Eliminator {
   }
 
   Expr Emit(Id id, const Expr& written) {
-    if (id == 0) return written;
+    if (!instances_[id].is_affected) return written;
     Instance& instance = instances_[id];
     if (instance.alias != 0) {
       const Instance& named = instances_[instance.alias];

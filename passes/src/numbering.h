@@ -36,7 +36,10 @@ bool IsMarkedRecompute(const AttrMap& attrs);
 class Numbering {
  public:
   Numbering(const Survey& survey, const Writes& writes, const Simplifier& known)
-      : survey_(survey), writes_(writes), known_(known), values_(1) {}
+      : survey_(survey), writes_(writes), known_(known), values_(1) {
+    values_.reserve(survey.size());
+    by_hash_.reserve(survey.size());
+  }
 
   /// Forgets the occurrences so far.
   void BeginStatement(Position at);

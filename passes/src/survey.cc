@@ -74,6 +74,7 @@ void Survey::Walk(const Node& node) {
   } else if (IsLeaf(node.kind()) || (MayRecur(node) && !seen_.insert(node.header()).second)) {
     return;
   }
+  ++size_;
   if (const BinaryOp* op = AsBinary(node)) {
     return WithStack([&] {
       Walk(op->a);

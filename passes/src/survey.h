@@ -56,6 +56,8 @@ class Survey {
   bool MentionsMutable(const Expr& expr) const;
   /// Whether an expression has more than its value and its reads. False for most functions.
   bool has_calls() const { return has_calls_; }
+  /// About the number of distinct inner nodes.
+  std::size_t size() const { return size_; }
   /// `stem` and a number, a name that the function does not have yet.
   Name Fresh(std::string_view stem);
 
@@ -68,6 +70,7 @@ class Survey {
   NodeSet mutable_;
   NodeSet names_;
   bool has_calls_ = false;
+  std::size_t size_ = 0;
   std::size_t next_ = 0;
 };
 

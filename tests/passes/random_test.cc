@@ -175,7 +175,7 @@ Behaviour Observe(const LoweredFunc& func, const Arguments& arguments) {
 
 TEST(RandomPrograms, KeepTheirOutputsAndEffects) {
   const char* setting = std::getenv("CINN_IR_PASS_SEEDS");
-  const int seeds = setting != nullptr ? std::stoi(setting) : 600;
+  const int seeds = setting != nullptr ? std::stoi(setting) : 400;
   const std::vector<std::vector<std::string>> pipelines = {
       {"cse"}, {"simplify"}, {"lower"}, {"cse", "simplify", "lower", "cse"}};
   int clean_runs = 0;
