@@ -116,7 +116,9 @@ TEST(Lower, ExpandsReductionsAndFlattens) {
          "X[v] = Reduce(sum over (k: reduce(0, 8)), M[v, k], 0.0f) } }",
          "for (i, 0, 4) { X[i] = 0.0f; for (k, 0, 8) { X[i] = X[i] + M[i * 8 + k] } }");
   EXPECT_IR_EQ(
-      Lower(Parse("function f (out A: int8[65536, 65536], i: int32, j: int32) { A[i, j] = (int8_t)0 }"))
+      Lower(
+          Parse(
+              "function f (out A: int8[65536, 65536], i: int32, j: int32) { A[i, j] = (int8_t)0 }"))
           .program,
       "function f (out A: int8[65536, 65536], i: int32, j: int32) {"
       "A[int64(i) * 65536ll + int64(j)] = (int8_t)0 }");
