@@ -4,9 +4,8 @@
 
 #include <iostream>
 
+namespace cinn_ir {
 namespace {
-
-using namespace cinn_ir;
 
 LoweredFunc Softmax(int rows, int columns) {
   const Tensor x = Placeholder("X", kFloat32, {rows, columns});
@@ -36,9 +35,7 @@ LoweredFunc ByRows(const LoweredFunc& func) {
   return schedule.func();
 }
 
-}  // namespace
-
-int main() try {
+int Check() {
   const LoweredFunc softmax = Softmax(8, 16);
   const LoweredFunc lowered = RunPasses(ByRows(softmax), {"lower", "cse"}).func();
   std::cout << Print(lowered) << '\n';
@@ -51,7 +48,12 @@ int main() try {
   const auto failure = CheckGolden(lowered, "softmax.ir", {.names = Names::kAlpha});
   std::cerr << failure.value_or("");
   return failure ? 1 : 0;
-} catch (const Error& error) {
+}
+
+}  // namespace
+}  // namespace cinn_ir
+
+int main() try { return cinn_ir::Check(); } catch (const cinn_ir::Error& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }
