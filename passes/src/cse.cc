@@ -16,6 +16,7 @@ struct Instance {
   Position first = 0;        ///< The statement that first needs it.
   Position home = 0;         ///< The innermost Block around all of its uses.
   const Let* let = nullptr;  ///< The Let that it is the value of.
+  Id rank = 0;               ///< How many Lets are needed before it.
   bool is_bindable = false;
   bool is_repeated = false;
   bool let_is_hidden = false;
@@ -275,13 +276,14 @@ class Eliminator {
     }
     for (const Id id : order) {
       Instance& instance = instances_[id];
+      instance.rank = static_cast<Id>(lets_.size());
       if (instance.needs_let) lets_.push_back(id);
       instance.is_affected = instance.is_repeated || instance.let != nullptr;
       ForEachOperand(instance,
                      [&](Id inner) { instance.is_affected |= instances_[inner].is_affected; });
     }
-    std::stable_sort(lets_.begin(), lets_.end(),
-                     [&](Id a, Id b) { return instances_[a].home < instances_[b].home; });
+    const auto place = [&](Id id) { return std::pair(instances_[id].home, instances_[id].rank); };
+    std::sort(lets_.begin(), lets_.end(), [&](Id a, Id b) { return place(a) < place(b); });
     return shares;
   }
 

@@ -163,7 +163,7 @@ Stmt Vectorize(const For& loop, const NodeSet& shadowed, const Survey& survey) {
   const bool is_one_group = AsInteger(loop.end) == begin + loop.vector_factor;
   Widener widener(loop.var, is_one_group ? Converted(type, loop.begin) : first_of(loop.var),
                   loop.vector_factor);
-  const Stmt body = widener.Widen(loop.body);
+  Stmt body = widener.Widen(loop.body);
   if (widener.failed()) return Make(std::move(serial));
   if (is_one_group) return body;
   For groups = serial;
