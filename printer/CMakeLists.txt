@@ -22,4 +22,6 @@ cinn_ir_add_library(
   src/writer.cc)
 target_link_libraries(cinn_ir_printer PUBLIC cinn_ir::core PRIVATE fmt::fmt)
 # Counting line ends needs the vectoriser.
-set_source_files_properties(src/source_text.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(NOT CINN_IR_SANITIZE)
+  set_source_files_properties(src/source_text.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endif()

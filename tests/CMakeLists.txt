@@ -5,7 +5,9 @@ add_library(cinn_ir_test_support STATIC support/files.cc support/random_program.
 target_include_directories(cinn_ir_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cinn_ir_test_support PRIVATE CINN_IR_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(cinn_ir_test_support PUBLIC cinn_ir::gtest GTest::gmock fmt::fmt)
-target_compile_options(cinn_ir_test_support PRIVATE -O1)
+if(NOT CINN_IR_SANITIZE)
+  target_compile_options(cinn_ir_test_support PRIVATE -O1)
+endif()
 cinn_ir_set_warnings(cinn_ir_test_support)
 
 # Builds the tests in one folder as <folder>_test. Further arguments are libraries.

@@ -6,7 +6,9 @@
 
 // dtl 1.20 assigns to a field in this const member, which clang 19 rejects even if it is unused.
 // The macro moves that `const` onto the return type.
-#define enableTrivial() Unused(); auto enableTrivial() -> void
+#define enableTrivial() \
+  Unused();             \
+  auto enableTrivial() -> void
 #include <dtl/dtl.hpp>
 #undef enableTrivial
 

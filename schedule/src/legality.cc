@@ -13,7 +13,7 @@ namespace {
 
 std::string Describe(const Access& access) {
   const auto* store = access.node.As<Store>();
-  const std::string what =
+  std::string what =
       Show(store != nullptr ? Make(Load{store->tensor, store->indices}) : access.node);
   if (store == nullptr && !access.node.Is<Load>()) return what;
   const bool is_named = access.owner.Is<ScheduleBlockRealize>();

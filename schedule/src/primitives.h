@@ -15,7 +15,7 @@ IRSchedule::Factors SamplePerfectTile(Step& step, const Site& loop, int count,
                                       std::int64_t max_innermost);
 
 // concurrency.cc
-void SetKind(Step& step, const Site& loop, ForKind kind, int factor, const Name& thread_axis);
+void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name& thread_axis);
 void SyncThreads(Step& step, const Site& site, bool after);
 /// The concurrent loops of these nests compute what they would if they were serial. Every other
 /// check reasons about the serial order, so this follows each step that moves something.

@@ -152,7 +152,7 @@ class Copier {
   }
 
   Stmt Emit(const Region& region, const Name& name, const Tensor& to, const Tensor& from) const {
-    const auto checked = [&](const Expr& expr) -> const Expr& {
+    const auto checked = [&](const Expr& expr) -> Expr {
       if (!IsPure(expr))
         step_.Refuse(fmt::format("which elements it touches depends on {}", Show(expr)));
       return expr;
@@ -413,7 +413,7 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
         TensorNode{tensor->name, tensor->type, fixed ? buffer->shape : tensor->shape, buffer});
   };
   const auto rule = [&](const Node& node) -> Node {
-    if (node.SameAs(old)) return buffer;
+    if (node.SameAs(old)) return Node(buffer);
     // Only the buffer of a tensor has been replaced so far, not its shape.
     if (const auto* view = node.As<TensorNode>(); view != nullptr && view->buffer.SameAs(buffer))
       return moved(Downcast<Ref<TensorNode>>(node));
