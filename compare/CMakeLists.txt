@@ -35,3 +35,8 @@ target_link_libraries(cinn_ir_compare PUBLIC cinn_ir::printer
 
 # Only a header, so it works with whichever GoogleTest the user links.
 cinn_ir_add_interface(gtest cinn_ir::compare)
+
+if(NOT CINN_IR_SANITIZE)
+  set_source_files_properties(src/compare_plain.cc src/compare_renamed.cc PROPERTIES COMPILE_OPTIONS
+                              $<$<CONFIG:Release>:-O3>)
+endif()
