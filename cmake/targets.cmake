@@ -23,6 +23,8 @@ if(CINN_IR_SANITIZE)
 endif()
 
 function(cinn_ir_set_warnings target)
+  # clang 19 blames us for what std::stable_sort calls inside libstdc++ 12.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                                            $<$<BOOL:${CINN_IR_WERROR}>:-Werror>)
 endfunction()

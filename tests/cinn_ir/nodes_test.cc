@@ -9,6 +9,7 @@
 #include <cinn_ir/traverse.h>
 #include <cinn_ir/visitor.h>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/random_program.h"
 
@@ -118,7 +119,7 @@ TEST(Rewriter, KeepsWhatDidNotChange) {
 }
 
 TEST(Rewriter, ReachesEveryChildByTheSamePaths) {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(300); ++seed) {
     ForEachNode(RandomProgram(seed), [](const Node& node) {
       std::size_t ordinal = 0;
       ForEachChild(node, [&](const Node& child, Role /*role*/) {
@@ -178,7 +179,7 @@ TEST(Substitute, CommutesWithRenaming) {
     return node.Is<AttrNode>() ? Attr(0) : node;
   };
   int tried = 0;
-  for (std::uint64_t seed = 0; seed < 3'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(3'000); ++seed) {
     // A variable that is a map's key cannot become a sum.
     const Node a = Rewrite(RandomProgram(seed), without_attrs);
     const Node b = Rewrite(RandomProgram(seed, renamed), without_attrs);
@@ -188,7 +189,7 @@ TEST(Substitute, CommutesWithRenaming) {
         << a;
     ++tried;
   }
-  EXPECT_GT(tried, 1'000);
+  EXPECT_GT(tried, Scaled(1'000));
 }
 
 }  // namespace

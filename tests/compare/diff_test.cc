@@ -8,8 +8,12 @@
 #include <random>
 #include <sstream>
 
+#include "support/effort.h"
+
 namespace cinn_ir {
 namespace {
+
+using test::Scaled;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -159,7 +163,7 @@ Lines LinesOf(const Report& report) {
 }
 
 TEST(Diff, SeparateEditsGiveAsManyDifferencesAtTheirLines) {
-  for (std::uint64_t seed = 0; seed < 1'500; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(1'500); ++seed) {
     std::mt19937_64 random(seed);
     // A removed statement has no one place among its twins, so those are only changed.
     const bool has_twins = seed % 3 == 0;

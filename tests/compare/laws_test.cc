@@ -6,6 +6,7 @@
 
 #include <sstream>
 
+#include "support/effort.h"
 #include "support/random_program.h"
 #include "support/reference.h"
 
@@ -45,8 +46,8 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial) {
 TEST(Laws, AgreeWithTheReference) {
   int decided = 0;
   int equal_pairs = 0;
-  for (std::uint64_t seed = 0; decided < 100'000; ++seed) {
-    ASSERT_LT(seed, 110'000);
+  for (std::uint64_t seed = 0; decided < Scaled(100'000); ++seed) {
+    ASSERT_LT(seed, Scaled(110'000));
     const Trial trial(seed);
     const bool equal = IrEqual(trial.a, trial.b, trial.options);
     ASSERT_EQ(equal, IrEqual(trial.b, trial.a, trial.options)) << trial;
@@ -59,13 +60,13 @@ TEST(Laws, AgreeWithTheReference) {
       equal_pairs += equal ? 1 : 0;
     }
   }
-  EXPECT_GT(equal_pairs, 30'000);
-  EXPECT_LT(equal_pairs, 70'000);
+  EXPECT_GT(equal_pairs, Scaled(30'000));
+  EXPECT_LT(equal_pairs, Scaled(70'000));
 }
 
 TEST(Laws, ReflexiveAndTransitive) {
   int chains = 0;
-  for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(20'000); ++seed) {
     Trial trial(seed);
     ASSERT_FALSE(FirstMismatch(trial.a, trial.a, trial.options)) << trial;
     ASSERT_FALSE(FirstMismatch(trial.a, RandomProgram(seed), trial.options)) << trial;
@@ -76,11 +77,11 @@ TEST(Laws, ReflexiveAndTransitive) {
         << c;
     ++chains;
   }
-  EXPECT_GT(chains, 5'000);
+  EXPECT_GT(chains, Scaled(5'000));
 }
 
 TEST(Laws, ASubclassWithNoRuleChangesNothing) {
-  for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(10'000); ++seed) {
     const Trial trial(seed);
     const std::optional<Mismatch> expected = FirstMismatch(trial.a, trial.b, trial.options);
     const std::optional<Mismatch> found = NoNewRule(trial.options).FirstMismatch(trial.a, trial.b);
@@ -89,7 +90,7 @@ TEST(Laws, ASubclassWithNoRuleChangesNothing) {
 }
 
 TEST(Laws, TheDiffIsEmptyExactlyWhenEqualAndCanAlwaysBeShown) {
-  for (std::uint64_t seed = 0; seed < 5'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(5'000); ++seed) {
     Trial trial(seed);
     if (seed % 10 == 0) trial.b = RandomProgram(seed + 1);
     const bool equal = IrEqual(trial.a, trial.b, trial.options);

@@ -7,6 +7,7 @@
 
 #include <sstream>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/random_program.h"
 
@@ -21,7 +22,7 @@ std::string JsonOf(const Program& a, const Program& b) {
 
 TEST(ReadPair, ReportsWhatSeparateReadsDo) {
   const TempFolder folder;
-  for (int seed = 0; seed < 500; ++seed) {
+  for (int seed = 0; seed < Scaled(500); ++seed) {
     const std::string a = folder.Write("a.ir", Print(RandomProgram(seed)));
     const std::string b =
         folder.Write("b.ir", "\n" + Print(RandomProgram(seed, {.changed_choice = seed * 7})));

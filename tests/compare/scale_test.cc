@@ -11,6 +11,7 @@
 #include <cinn_ir/visitor.h>
 #include <gmock/gmock.h>
 
+#include "support/effort.h"
 #include "support/small_stack.h"
 
 namespace cinn_ir::test {
@@ -46,7 +47,7 @@ std::string ReportOn(const Node& a, const Node& b) {
 class DeepExpression : public testing::TestWithParam<bool> {
  protected:
   static Expr Chain(Expr leaf) {
-    for (int i = 0; i < 1'000'000; ++i)
+    for (int i = 0; i < Scaled(1'000'000); ++i)
       leaf = GetParam() ? std::move(leaf) - 1 : 1 - std::move(leaf);
     return leaf;
   }
@@ -61,7 +62,7 @@ TEST_P(DeepExpression, WorksOnASmallStack) {
     EXPECT_FALSE(FirstMismatch(chain, Chain(x), {.names = Names::kAlpha}));
     EXPECT_NE(IrHash(chain, {.names = Names::kAlpha}), IrHash(other, {.names = Names::kAlpha}));
     EXPECT_EQ(ToString(FirstMismatch(chain, other)->lhs_path),
-              GetParam() ? "a{1000000}" : "b{1000000}");
+              (GetParam() ? "a{" : "b{") + std::to_string(Scaled(1'000'000)) + '}');
     EXPECT_THAT(ReportOn(chain, other),
                 testing::AllOf(testing::HasSubstr("x vs 7"), testing::SizeIs(testing::Lt(1000))));
     EXPECT_TRUE(IrEqual(
@@ -80,7 +81,7 @@ TEST(Depth, CallsAttributesAndShapesNestFreely) {
     const auto build = [] {
       Expr expr = 1;
       Attr attr = 1;
-      for (int i = 0; i < 20'000; ++i) {
+      for (int i = 0; i < Scaled(20'000); ++i) {
         expr = i % 2 == 0 ? Apply("abs", {expr}) : Where(true, expr, 0);
         attr = i % 2 == 0 ? Attr(AttrList{attr}) : Attr(AttrMap{{"k", attr}});
       }

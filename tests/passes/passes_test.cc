@@ -7,6 +7,7 @@
 
 #include <string>
 
+#include "support/effort.h"
 #include "support/files.h"
 
 namespace cinn_ir {
@@ -161,7 +162,7 @@ TEST(Passes, TakeDeepChainsAndDags) {
   const Tensor out("B", kInt32, {1});
   const Var n("n");
   Expr chain = n;
-  for (int i = 0; i < 200'000; ++i) chain = chain * n;
+  for (int i = 0; i < test::Scaled(200'000); ++i) chain = chain * n;
   Expr dag = out(0);
   for (int i = 0; i < 1'000; ++i) dag = Where(dag < n, dag * dag, dag);
   const auto func = [&](const Expr& value) {

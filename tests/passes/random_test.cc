@@ -10,8 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "support/effort.h"
+
 namespace cinn_ir {
 namespace {
+
+using test::Scaled;
 
 /// Each draw is a statement of its own or in braces, so that every compiler draws in one order.
 class Generator {
@@ -175,7 +179,7 @@ Behaviour Observe(const LoweredFunc& func, const Arguments& arguments) {
 
 TEST(RandomPrograms, KeepTheirOutputsAndEffects) {
   const char* setting = std::getenv("CINN_IR_PASS_SEEDS");
-  const int seeds = setting != nullptr ? std::stoi(setting) : 400;
+  const int seeds = setting != nullptr ? std::stoi(setting) : Scaled(400);
   const std::vector<std::vector<std::string>> pipelines = {
       {"cse"}, {"simplify"}, {"lower"}, {"cse", "simplify", "lower", "cse"}};
   int clean_runs = 0;

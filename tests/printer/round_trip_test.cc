@@ -8,6 +8,7 @@
 #include <cmath>
 #include <set>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/random_program.h"
 
@@ -15,7 +16,7 @@ namespace cinn_ir::test {
 namespace {
 
 TEST(RoundTrip, RandomPrograms) {
-  for (std::uint64_t seed = 0; seed < 30'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(30'000); ++seed) {
     const Node program = RandomProgram(seed);
     const std::string text = Print(program);
     ASSERT_IR_EQ(program, text) << "\nseed " << seed << '\n' << text;
@@ -25,7 +26,7 @@ TEST(RoundTrip, RandomPrograms) {
 }
 
 TEST(RoundTrip, EveryPartOnItsOwn) {
-  for (std::uint64_t seed = 0; seed < 1'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(1'000); ++seed) {
     ForEachNode(RandomProgram(seed), [](const Node& part) {
       EXPECT_IR_EQ(part, Print(part)) << '\n' << part;
     });
@@ -51,7 +52,7 @@ TEST(RoundTrip, EverySixteenBitFloat) {
 TEST(RoundTrip, RandomFloats) {
   std::mt19937_64 random(1);
   std::vector<Expr> values;
-  for (int i = 0; i < 50'000; ++i) {
+  for (int i = 0; i < Scaled(50'000); ++i) {
     values.emplace_back(std::bit_cast<double>(random()));
     values.emplace_back(std::bit_cast<float>(static_cast<std::uint32_t>(random())));
   }
@@ -63,7 +64,7 @@ TEST(RoundTrip, RandomFloats) {
 TEST(RoundTrip, DamagedText) {
   std::mt19937_64 random(2);
   int parsed = 0;
-  for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
+  for (std::uint64_t seed = 0; seed < Scaled(10'000); ++seed) {
     std::string text = Print(RandomProgram(seed));
     const std::size_t at = random() % text.size();
     text.replace(at, seed % 3 == 0 ? std::string::npos : random() % 4,
@@ -78,7 +79,7 @@ TEST(RoundTrip, DamagedText) {
     ASSERT_IR_EQ(program, Print(program)) << '\n' << text;
     ++parsed;
   }
-  EXPECT_GT(parsed, 1'000);
+  EXPECT_GT(parsed, Scaled(1'000));
 }
 
 std::set<std::string> WordsOf(const std::string& text) {
