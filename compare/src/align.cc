@@ -9,7 +9,10 @@
 #define enableTrivial() \
   Unused();             \
   auto enableTrivial() -> void
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
 #include <dtl/dtl.hpp>
+#pragma GCC diagnostic pop
 #undef enableTrivial
 
 namespace cinn_ir::detail {

@@ -5,6 +5,7 @@
 #include <cinn_ir/ir_equal.h>
 
 #include <boost/container/small_vector.hpp>
+#include <forward_list>
 
 #include "comparer.h"
 #include "roots.h"
@@ -17,10 +18,20 @@ struct Failure {
     cause = std::move(why);
     steps.clear();
   }
-  void Unwind(const Step& lhs, const Step& rhs) { steps.emplace_back(lhs, rhs); }
+  void Unwind(Step lhs, Step rhs) {
+    for (Step* step : {&lhs, &rhs}) {
+      const bool is_literal = step->kind == PathStep::Kind::kField && !copies_all_names;
+      if (!is_literal && !step->name.empty()) step->name = names.emplace_front(step->name);
+    }
+    steps.emplace_back(lhs, rhs);
+  }
   Mismatch Finish(const Root& a, const Root& b) &&;
 
   Cause cause;
+  /// A key may live in a copy of a node, which is gone before the paths are made. Under a
+  /// subclass's rule, so may the name of a field.
+  std::forward_list<std::string> names;
+  bool copies_all_names = false;
   boost::container::small_vector<std::pair<Step, Step>, 32> steps;
 };
 

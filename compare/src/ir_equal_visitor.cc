@@ -20,6 +20,7 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
     const Root lhs(a, b);
     const Root rhs(b, a);
     Failure failure;
+    failure.copies_all_names = true;
     VisitorRun run(visitor, explain ? &failure : nullptr);
     const ScopedValue running(visitor.run_, &run);
     if (run.Child(lhs.node(), rhs.node())) return std::nullopt;
@@ -101,7 +102,7 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
       ++ordinal;
     });
     if (!found) return false;
-    Path& steps = inferred_.emplace_back();
+    Path steps;
     AppendChildPath(parent, *found, steps);
     for (auto at = steps.rbegin(); at != steps.rend(); ++at) {
       const Step step = {at->kind, at->name, at->index};
@@ -114,7 +115,6 @@ class VisitorRun : public StoppingComparer<VisitorRun, Mode::kGeneral> {
   Current current_;
   bool explained_ = false;
   std::vector<Node> kept_;
-  std::vector<Path> inferred_;  // Owns the names in the steps that UnwindTo adds.
 };
 
 }  // namespace detail

@@ -193,6 +193,9 @@ TEST(AttributeValues, PathsNameWhatIsMissing) {
   const Mismatch key = MismatchOf("f() @attrs(a:1, b:2, c:3)", "f() @attrs(a:1, c:3)");
   EXPECT_EQ(ToString(key.lhs_path), R"(attrs["b"])");
   EXPECT_EQ(ToString(key.rhs_path), R"(attrs[missing "b"])");
+  const Mismatch in_copy = MismatchOf("function f () @attrs(a:1) {}",
+                                      "function f () @attrs(a:2) {}", {.commutative = true});
+  EXPECT_EQ(ToString(in_copy.lhs_path), R"(attrs["a"])");
   const Mismatch var = MismatchOf("for (i, 0, 2) @attrs(m:vars{}) {}",
                                   "for (j, 0, 2) @attrs(m:vars{j:1}) {}", kAlpha);
   EXPECT_EQ(ToString(var.lhs_path), R"(attrs["m"][missing "j"])");
