@@ -81,6 +81,7 @@ bool Differ::Nodes(const Header* a, const Header* b) {
 }
 
 bool Differ::Defined(const Header* a, const Header* b) {
+  if (a == b && !a->Has(Header::kOpen) && !state_.options.match_sharing) return true;
   const ScopedValue current(current_, {a, b});
   return Comparer::Defined(a, b);
 }

@@ -82,10 +82,13 @@ struct Source::Data {
        const Exchange* exchange = nullptr)
       : text(source),
         whole(part.value_or(Span{0, static_cast<std::uint32_t>(source.text().size())})) {
+    // Growing a large vector would hold two copies of it. Room that is not used costs nothing.
+    constexpr std::size_t kBytesPerStatement = 64;
+    anchors.reserve((whole.end - whole.begin) / kBytesPerStatement);
     root = text::ReadProgram(text, part, sharing, {&anchors, nullptr, exchange});
   }
 
-  /// The first anchor of `node` inside `within`.
+  /// An anchor of `node` inside `within`.
   const Anchor* Find(const detail::Header* node, Span within) const {
     const auto key = [](const Anchor& anchor) {
       return std::pair(std::bit_cast<std::uintptr_t>(anchor.node), anchor.span.begin);
@@ -94,11 +97,11 @@ struct Source::Data {
     // A few searches cost less than a sort, and most reports need only a few.
     constexpr std::size_t kMostSearches = 32;
     if (searched < kMostSearches * anchors.size()) {
-      const auto ends_before = [](const Anchor& anchor, std::uint32_t offset) {
-        return anchor.span.end <= offset;
-      };
-      auto at = std::lower_bound(anchors.begin(), anchors.end(), within.begin, ends_before);
-      for (; at != anchors.end() && at->span.end <= within.end; ++at) {
+      // Backwards, because what encloses most of `within` ends last.
+      auto at = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& anchor) {
+        return anchor.span.end <= within.end;
+      });
+      while (at != anchors.begin() && (--at)->span.end > within.begin) {
         ++searched;
         if (at->node == node && Contains(within, at->span)) return &*at;
       }
