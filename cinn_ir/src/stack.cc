@@ -18,8 +18,14 @@ constinit thread_local StackWindow stack_window;
 
 namespace {
 
-constexpr std::size_t kReserve = std::size_t{112} << 10;
-constexpr std::size_t kSegmentSize = std::size_t{4} << 20;
+// Unoptimised frames with AddressSanitizer's red zones are many times larger.
+#ifdef CINN_IR_ASAN
+constexpr std::size_t kFrameScale = 16;
+#else
+constexpr std::size_t kFrameScale = 1;
+#endif
+constexpr std::size_t kReserve = kFrameScale * 112 << 10;
+constexpr std::size_t kSegmentSize = kFrameScale * 4 << 20;
 constexpr std::size_t kGuardSize = std::size_t{64} << 10;
 
 StackWindow WindowOf(void* low, std::size_t size) {
