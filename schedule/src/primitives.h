@@ -7,7 +7,7 @@
 namespace cinn_ir::scheduling {
 
 // loops.cc
-std::vector<Var> Split(Step& step, const Site& loop, IRSchedule::Factors factors);
+std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors);
 Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat);
 void Reorder(Step& step, const std::vector<Site>& loops);
 Var AddUnitLoop(Step& step, const Site& site);
