@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cinn_ir/interpreter.h>
+#include <cinn_ir/scalar.h>
 
 #include <map>
 #include <random>
 #include <vector>
 
 #include "memory.h"
-#include "scalar.h"
 
 namespace cinn_ir::detail {
 

@@ -1,6 +1,5 @@
-#include "scalar.h"
-
 #include <cinn_ir/numbers.h>
+#include <cinn_ir/scalar.h>
 #include <fmt/core.h>
 
 #include <bit>

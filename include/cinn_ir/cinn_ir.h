@@ -28,6 +28,7 @@
 #include <cinn_ir/regression.h>
 #include <cinn_ir/report.h>
 #include <cinn_ir/rewriter.h>
+#include <cinn_ir/scalar.h>
 #include <cinn_ir/simplifier.h>
 #include <cinn_ir/source.h>
 #include <cinn_ir/stack.h>

@@ -1,10 +1,10 @@
+#include <cinn_ir/scalar.h>
 #include <cinn_ir/substitute.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "lowering.h"
-#include "scalar.h"
 
 namespace cinn_ir::passes {
 namespace {

@@ -1,9 +1,9 @@
 // Folds data exactly as the interpreter computes it, and hands index arithmetic to the Simplifier.
 #include <cinn_ir/numbers.h>
+#include <cinn_ir/scalar.h>
 
 #include <cmath>
 
-#include "scalar.h"
 #include "survey.h"
 
 namespace cinn_ir::passes {
