@@ -70,3 +70,11 @@ function(cinn_ir_find_headers target header package)
   add_library(${target} INTERFACE)
   target_include_directories(${target} SYSTEM INTERFACE ${${target}_INCLUDE_DIR})
 endfunction()
+
+# find_package, with a failure that says what to install. A macro, so that its variables stay set.
+macro(cinn_ir_find_package package name version)
+  find_package(${name} ${version} QUIET ${ARGN})
+  if(NOT ${name}_FOUND)
+    message(FATAL_ERROR "${name} ${version} or later was not found. On Debian and Ubuntu it is in ${package}.")
+  endif()
+endmacro()
