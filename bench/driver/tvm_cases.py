@@ -11,7 +11,7 @@ from driver.programs import Program
 from driver.tvm_build import build, module
 
 
-def _best(context: Context, call: Callable[[], Any], right: Callable[[Any], bool]) -> float:
+def best(context: Context, call: Callable[[], Any], right: Callable[[Any], bool]) -> float:
     """Follows Google Benchmark: finds a count that fills a repetition, then repeats it."""
 
     def repetition(count: int) -> float:
@@ -21,7 +21,7 @@ def _best(context: Context, call: Callable[[], Any], right: Callable[[Any], bool
         seconds = time.thread_time() - start
         gc.enable()
         if not all(map(right, answers)):
-            raise MeasurementError("TVM gave the wrong answer")
+            raise MeasurementError("a timed call gave the wrong answer")
         return seconds
 
     count = 1
@@ -38,8 +38,8 @@ def _net(
     right: Callable[[Any], bool],
 ) -> float:
     """The time on `arguments`, less that on `trivial` ones, which leave TVM nothing to walk."""
-    overhead = _best(context, lambda: function(*trivial), lambda _: True)
-    return _best(context, lambda: function(*arguments), right) - overhead
+    overhead = best(context, lambda: function(*trivial), lambda _: True)
+    return best(context, lambda: function(*arguments), right) - overhead
 
 
 def _leaf(value: int) -> Any:
@@ -95,7 +95,7 @@ def parse(context: Context, program: Program) -> float:
     same = module("tvm_ffi").structural_equal
     # The parser is written in Python, so there is no call overhead to take out. It skips the check
     # for well-formed IR, as Parse skips Verify.
-    return _best(
+    return best(
         context,
         lambda: from_source(text, check_well_formed=False),
         lambda parsed: bool(same(parsed, function)),
