@@ -27,7 +27,9 @@ add_subdirectory(compare)
 add_subdirectory(analysis)
 add_subdirectory(schedule)
 add_subdirectory(passes)
-cinn_ir_add_interface(cinn_ir cinn_ir::compare cinn_ir::schedule cinn_ir::passes)
+add_subdirectory(equivalence)
+cinn_ir_add_interface(cinn_ir cinn_ir::compare cinn_ir::schedule cinn_ir::passes
+                      cinn_ir::equivalence)
 
 if(CINN_IR_BUILD_CLI OR CINN_IR_BUILD_TESTS)
   add_subdirectory(cli)

@@ -11,6 +11,8 @@ cinn_ir_add_library(
   src/linear.cc
   src/memory.cc
   src/regions.cc
+  src/relation.cc
+  src/relation_solver.cc
   src/scalar.cc
   src/simplifier.cc
   src/solver.cc)

@@ -3,6 +3,7 @@ include(${PROJECT_SOURCE_DIR}/third_party/cli11.cmake)
 add_executable(
   cinn-ir
   diff.cc
+  equiv.cc
   hash.cc
   inspect.cc
   main.cc

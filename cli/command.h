@@ -3,6 +3,7 @@
 
 #include <cinn_ir/compare_options.h>
 #include <cinn_ir/func.h>
+#include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/report.h>
 
 #include <cstdint>
@@ -27,6 +28,7 @@ class Command {
   /// A required positional argument; or an option, if `name` starts with a dash.
   void Value(const std::string& name, std::string& value, const std::string& help);
   void Value(const std::string& name, std::uint64_t& value, const std::string& help);
+  void Value(const std::string& name, double& value, const std::string& help);
   /// One or more positional arguments; or an option with a list between commas.
   void Values(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void Choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
@@ -39,11 +41,22 @@ class Command {
   CLI::App& app_;
 };
 
+/// What the subcommands that prove have in common.
+struct ProofFlags {
+  void AddTo(Command& command);
+  EquivalenceOptions Options() const;
+  ExitCode CodeFor(const Equivalence& result) const;
+
+  bool bit_exact = false;
+  double seconds = 10;
+};
+
 /// What a subcommand does once its arguments are read. An Error from it gives kUnusable.
 using Action = std::function<ExitCode()>;
 
 Action AddDiff(Command& command);
 Action AddPasses(Command& command);
+Action AddEquiv(Command& command);
 Action AddFmt(Command& command);
 Action AddCheck(Command& command);
 Action AddOpt(Command& command);

@@ -20,6 +20,7 @@ struct Subcommand {
 constexpr Subcommand kSubcommands[] = {
     {"diff", "Compare two files or two folders", AddDiff},
     {"passes", "Show how each pass in a glog log changed each function", AddPasses},
+    {"equiv", "Prove that two functions compute the same, or show where not", AddEquiv},
     {"fmt", "Print a file in the standard style", AddFmt},
     {"check", "Check types, ranks, scopes and writes to inputs", AddCheck},
     {"hash", "Print the hash of each file", AddHash},
@@ -33,7 +34,7 @@ int Run(int argc, char** argv) {
   CLI::App app("Compares, prints and checks loop-level tensor IR.", "cinn-ir");
   app.footer(
       "Exit code 0: same, or done. 1: different, or a failed check. 2: bad usage or unusable "
-      "input.");
+      "input. 3: unknown.");
   app.set_version_flag(
       "--version", "cinn-ir " CINN_IR_VERSION ", hash version " + std::to_string(kIrHashVersion));
   app.require_subcommand(0, 1);
@@ -64,6 +65,10 @@ void Command::Value(const std::string& name, std::string& value, const std::stri
 
 void Command::Value(const std::string& name, std::uint64_t& value, const std::string& help) {
   app_.add_option(name, value, help)->check(CLI::NonNegativeNumber);
+}
+
+void Command::Value(const std::string& name, double& value, const std::string& help) {
+  app_.add_option(name, value, help)->check(CLI::PositiveNumber);
 }
 
 void Command::Values(const std::string& name, std::vector<std::string>& values,

@@ -23,6 +23,7 @@ endfunction()
 
 cinn_ir_add_tests(analysis cinn_ir::analysis)
 cinn_ir_add_tests(cinn_ir)
+cinn_ir_add_tests(equivalence cinn_ir::cinn_ir)
 cinn_ir_add_tests(passes cinn_ir::passes)
 cinn_ir_add_tests(printer)
 cinn_ir_add_tests(schedule cinn_ir::schedule)

@@ -29,6 +29,7 @@ void Evaluator::Step() {
   if (++steps_ > options_.max_steps) {
     CannotRun(fmt::format("the run takes more than {} steps", options_.max_steps));
   }
+  if (options_.on_step) options_.on_step();
   if (!remembered_.empty()) remembered_.clear();
 }
 
@@ -146,7 +147,9 @@ Value Evaluator::Read(const Address& address) {
   return Value::FromBits(address.type, memory_.Read(address.storage, address.offset));
 }
 
-void Evaluator::Write(const Address& address, const Value& value) {
+void Evaluator::Write(const Stmt& stmt, const Address& address, const Value& value) {
+  if (options_.on_store)
+    options_.on_store(stmt, memory_.at(address.storage).buffer, address.offset);
   const std::uint64_t bits = Convert(value, address.type).Bits();
   const Type own = LaneType(memory_.at(address.storage).type);
   memory_.Write(address.storage, address.offset,

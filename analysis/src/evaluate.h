@@ -41,7 +41,7 @@ class Evaluator {
 
   Address Locate(const Tensor& tensor, const List<Expr>& indices, int lane);
   Address Locate(const Expr& pointer, const List<Expr>& indices, int lane);
-  void Write(const Address& address, const Value& value);
+  void Write(const Stmt& stmt, const Address& address, const Value& value);
 
   /// The binding that `var` would get from `value`, which may be empty.
   Binding Compute(const Var& var, const Expr& value, bool is_index);

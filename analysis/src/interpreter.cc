@@ -213,24 +213,24 @@ class Machine {
   }
 
   template <class Target>
-  void Write(const Target& target, const List<Expr>& indices, const Expr& value) {
+  void Write(const Stmt& stmt, const Target& target, const List<Expr>& indices, const Expr& value) {
     if (value.type().lanes() == 1) {
       const Value result = eval_.Evaluate(value);
-      return eval_.Write(eval_.Locate(target, indices, 0), result);
+      return eval_.Write(stmt, eval_.Locate(target, indices, 0), result);
     }
     std::vector<std::pair<detail::Address, Value>> lanes;
     for (int lane = 0; lane < value.type().lanes(); ++lane) {
       const Value result = eval_.Evaluate(value, lane);
       lanes.emplace_back(eval_.Locate(target, indices, lane), result);
     }
-    for (const auto& [address, result] : lanes) eval_.Write(address, result);
+    for (const auto& [address, result] : lanes) eval_.Write(stmt, address, result);
   }
 
-  void WriteIndirect(const IndirectStore& store) {
+  void WriteIndirect(const Stmt& stmt, const IndirectStore& store) {
     const Type base = store.pointer.type();
     if (base.pointers() > 0 || base.lanes() == 1 || !store.pointer.Is<VarNode>() ||
         store.indices.size() != 1) {
-      return Write(store.pointer, store.indices, store.value);
+      return Write(stmt, store.pointer, store.indices, store.value);
     }
     const Value value = Convert(eval_.Evaluate(store.value), LaneType(base));
     const std::int64_t lane = eval_.Index(store.indices[0]);
@@ -248,7 +248,7 @@ class Machine {
 
   void Dispatch(const Stmt& stmt) {
     if (const auto* store = stmt.As<Store>())
-      return Write(store->tensor, store->indices, store->value);
+      return Write(stmt, store->tensor, store->indices, store->value);
     if (const auto* block = stmt.As<Block>()) {
       return Scoped([&] {
         for (const Stmt& inner : block->stmts) Run(inner);
@@ -267,7 +267,7 @@ class Machine {
     if (const auto* let = stmt.As<Let>())
       return eval_.Bind(eval_.Compute(let->var, let->value, false));
     if (const auto* view = stmt.As<DeclareTensor>()) return eval_.Declare(view->tensor);
-    if (const auto* indirect = stmt.As<IndirectStore>()) return WriteIndirect(*indirect);
+    if (const auto* indirect = stmt.As<IndirectStore>()) return WriteIndirect(stmt, *indirect);
     if (const auto* release = stmt.As<Free>()) return Forget(release->buffer);
     if (IsBarrier(stmt)) return memory_.Barrier();
     if (const auto* declaration = stmt.As<DeclareBuffer>()) {

@@ -1,3 +1,4 @@
+#include <cinn_ir/checked_side.h>
 #include <cinn_ir/checks.h>
 #include <cinn_ir/escape.h>
 #include <cinn_ir/ir_equal.h>
@@ -14,23 +15,6 @@ namespace cinn_ir {
 namespace {
 
 constexpr std::string_view kUpdateHint = "run with CINN_IR_UPDATE_GOLDEN=1 to write it";
-
-/// One side of a check. IR is printed only if the check fails.
-class Operand {
- public:
-  Operand(const IrOrText& given, std::string name) : name_(std::move(name)), node_(given.node) {
-    if (given.text) node_ = source_.emplace(SourceText(name_, *given.text)).root();
-    if (!node_.defined()) throw Error(name_ + " is an empty handle");
-  }
-
-  const Node& node() const { return node_; }
-  Program program() const { return source_ ? Program(*source_) : Program(node_, name_); }
-
- private:
-  std::string name_;
-  Node node_;
-  std::optional<Source> source_;
-};
 
 template <class F>
 std::optional<std::string> Guarded(const F& check) {
@@ -54,8 +38,8 @@ void WriteGolden(const Node& ir, const std::string& file, const CompareOptions& 
 std::optional<std::string> CheckEqual(const IrOrText& actual, const IrOrText& expected,
                                       const CompareOptions& options) {
   return Guarded([&]() -> std::optional<std::string> {
-    const Operand lhs(actual, "actual");
-    const Operand rhs(expected, "expected");
+    const CheckedSide lhs(actual, "actual");
+    const CheckedSide rhs(expected, "expected");
     if (IrEqual(lhs.node(), rhs.node(), options)) return std::nullopt;
     return "actual (left) and expected (right) differ\n" +
            DiffText(lhs.program(), rhs.program(), options);
@@ -65,8 +49,8 @@ std::optional<std::string> CheckEqual(const IrOrText& actual, const IrOrText& ex
 std::optional<std::string> CheckUnequal(const IrOrText& actual, const IrOrText& other,
                                         const CompareOptions& options) {
   return Guarded([&]() -> std::optional<std::string> {
-    const Operand lhs(actual, "actual");
-    if (!IrEqual(lhs.node(), Operand(other, "expected").node(), options)) return std::nullopt;
+    const CheckedSide lhs(actual, "actual");
+    if (!IrEqual(lhs.node(), CheckedSide(other, "expected").node(), options)) return std::nullopt;
     return "the programs should differ, but both are " + PrintBrief(lhs.node());
   });
 }
@@ -76,7 +60,7 @@ std::optional<std::string> CheckGolden(const IrOrText& actual, const std::string
   const char* const setting = std::getenv("CINN_IR_UPDATE_GOLDEN");
   const bool update = setting != nullptr && std::string_view(setting) == "1";
   return Guarded([&]() -> std::optional<std::string> {
-    const Operand lhs(actual, "actual");
+    const CheckedSide lhs(actual, "actual");
     std::optional<Source> golden;
     try {
       // With a folder in front, `-` is a file and not standard input.

@@ -10,7 +10,20 @@
 namespace cinn_ir {
 namespace {
 
-/// Only ASCII is left as it is, so that the output is safe on a terminal too.
+std::string Side(const Section& section, const Difference& difference, bool on_left) {
+  const std::optional<detail::Place> place = detail::PlaceOf(section, difference, on_left);
+  if (!place) return "null";
+  const Position position =
+      place->span
+          ? (on_left ? section.lhs : section.rhs).source->text().PositionOf(place->span->begin)
+          : Position();
+  return fmt::format(R"({{"path": {}, "line": {}, "column": {}, "text": {}}})",
+                     JsonString(ToString(place->path)), position.line, position.column,
+                     JsonString(place->text));
+}
+
+}  // namespace
+
 std::string JsonString(std::string_view text) {
   std::string out = "\"";
   while (!text.empty()) {
@@ -27,20 +40,6 @@ std::string JsonString(std::string_view text) {
   }
   return out += '"';
 }
-
-std::string Side(const Section& section, const Difference& difference, bool on_left) {
-  const std::optional<detail::Place> place = detail::PlaceOf(section, difference, on_left);
-  if (!place) return "null";
-  const Position position =
-      place->span
-          ? (on_left ? section.lhs : section.rhs).source->text().PositionOf(place->span->begin)
-          : Position();
-  return fmt::format(R"({{"path": {}, "line": {}, "column": {}, "text": {}}})",
-                     JsonString(ToString(place->path)), position.line, position.column,
-                     JsonString(place->text));
-}
-
-}  // namespace
 
 void WriteJson(const Report& report, std::ostream& out) {
   const bool is_pair = report.kind == Report::Kind::kPair;

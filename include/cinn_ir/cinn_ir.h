@@ -11,10 +11,12 @@
 #include <cinn_ir/dependence.h>
 #include <cinn_ir/effects.h>
 #include <cinn_ir/enum_names.h>
+#include <cinn_ir/equivalence_report.h>
 #include <cinn_ir/escape.h>
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/ir_diff.h>
 #include <cinn_ir/ir_equal.h>
+#include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/linear.h>
 #include <cinn_ir/log_reader.h>

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdlib>
+#include <string>
+
 namespace cinn_ir::test {
 
 /// A count of trials or nodes. The sanitizers' build is many times slower, and does a twentieth.
@@ -9,6 +12,12 @@ constexpr int Scaled(int count) {
 #else
   return count;
 #endif
+}
+
+/// The number in an environment variable, which makes a seeded test longer or starts it elsewhere.
+inline int Setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoi(value) : otherwise;
 }
 
 }  // namespace cinn_ir::test

@@ -62,6 +62,10 @@ struct RunOptions {
   std::uint64_t max_steps = 1'000'000'000;  ///< Statements and iterations.
   /// Stands in for each callee that is not built in. It gets literals, and returns one or nothing.
   std::function<Expr(const Call&, const std::vector<Expr>&)> call = {};
+  /// Called at each step. It may throw, to end the run.
+  std::function<void()> on_step = {};
+  /// Called with each statement that writes, and the position that it writes in `bits`.
+  std::function<void(const Stmt&, const Buffer&, std::size_t)> on_store = {};
 };
 
 /// A value for every parameter, the same on every platform. Elements are small whole numbers, so

@@ -9,6 +9,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cinn_ir {
@@ -61,6 +62,8 @@ inline constexpr std::size_t kMostShown = 200;
 
 void WriteText(const Report& report, std::ostream& out, bool color = false);
 void WriteJson(const Report& report, std::ostream& out);
+/// A JSON string. Only ASCII is left as it is, so that it is safe on a terminal too.
+std::string JsonString(std::string_view text);
 /// One page that needs no other file and runs no script.
 void WriteHtml(const Report& report, std::ostream& out);
 

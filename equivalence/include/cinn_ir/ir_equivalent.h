@@ -66,10 +66,10 @@ struct Counterexample {
 struct Equivalence {
   Verdict verdict = Verdict::kUnknown;
   /// One line. It is empty for kEquivalent.
-  std::string reason;
-  std::vector<std::string> assumptions;
+  std::string reason = {};
+  std::vector<std::string> assumptions = {};
   /// There is one for kDifferent, and for the kUnknown that a fault in `before` gives.
-  std::optional<Counterexample> counterexample;
+  std::optional<Counterexample> counterexample = {};
 
   /// Whether it is one of the two equivalent verdicts, or with `bit_exact` the first.
   bool IsProved(bool bit_exact = false) const {

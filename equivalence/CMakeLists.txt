@@ -1,0 +1,32 @@
+cinn_ir_add_library(
+  equivalence
+  src/box.cc
+  src/chains.cc
+  src/elements.cc
+  src/equivalence_report.cc
+  src/extract.cc
+  src/extract_access.cc
+  src/extract_expr.cc
+  src/extract_stmt.cc
+  src/extractor.cc
+  src/families.cc
+  src/findings.cc
+  src/flow.cc
+  src/graph.cc
+  src/hazards.cc
+  src/indices.cc
+  src/instances.cc
+  src/ir_equivalent.cc
+  src/keys.cc
+  src/matcher.cc
+  src/model.cc
+  src/normalize.cc
+  src/operators.cc
+  src/prover.cc
+  src/regrouping.cc
+  src/runs.cc
+  src/signature.cc
+  src/terms.cc
+  src/tracer.cc
+  src/trial.cc)
+target_link_libraries(cinn_ir_equivalence PUBLIC cinn_ir::analysis PRIVATE fmt::fmt)

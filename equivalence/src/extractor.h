@@ -1,0 +1,167 @@
+// Builds the model of one function. extractor.cc keeps the books, extract_stmt.cc walks statements,
+// extract_expr.cc walks expressions, and extract_access.cc turns loads and stores into accesses.
+#pragma once
+
+#include <cinn_ir/function_ref.h>
+
+#include <map>
+#include <unordered_map>
+
+#include "extract.h"
+
+namespace cinn_ir::proving {
+
+class Extractor {
+ public:
+  Extractor(const Signature& signature, const Deadline& deadline, Assumptions& assumptions);
+
+  Model Run(const FuncNode& func, Side side) &&;
+
+ private:
+  /// What overflow means in an expression: it wraps in data, and is a fault in an index. The value
+  /// of a Let is data that may be used as an index.
+  enum class Mode : std::uint8_t { kData, kLet, kIndex };
+
+  /// A function of loops and symbols alone, if it has an `index`; or else an operation on data.
+  struct Operand {
+    Type type;
+    Expr index = {};
+    Interval range = {};
+    int operation = kNone;
+  };
+
+  /// What a name stands for: an index, or an array and the view of it.
+  struct Binding {
+    Operand value = {};
+    /// For a vector of indices, the variable that stands for the lane.
+    Var lane = {};
+    int array = kNone;
+    std::optional<std::vector<Expr>> shape = {};
+  };
+
+  /// The statement that is being built.
+  struct Draft {
+    Statement statement;
+    std::vector<int> operations = {};
+    int under = kNone;
+    std::vector<std::pair<int, bool>> conditions = {};
+    Expr lane = {};
+    std::map<std::pair<const detail::Header*, Mode>, Operand> remembered = {};
+  };
+
+  /// When it ends, so do the names, loops and guards that came after its start.
+  class Scope {
+   public:
+    explicit Scope(Extractor& owner);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Extractor& owner_;
+    Simplifier::Scope known_;
+    std::size_t names_;
+    std::size_t loops_;
+    std::size_t guards_;
+    std::vector<ModelLoop> waiting_;
+    int predicate_;
+  };
+
+  // extractor.cc
+  [[noreturn]] static void Beyond(const std::string& what);
+  static Type LaneOf(Type type);
+  void Bind(const Node& name, Binding binding);
+  const Binding& Find(const Node& name) const;
+  int AddArray(Array array);
+  int AddInternal(Type type, int lanes = 1);
+  void Declare(const Buffer& buffer);
+  std::optional<std::vector<Expr>> Extents(const Shape& shape, Type type);
+  ModelLoop NewLoop(const Name& name, const Expr& begin, const Expr& end);
+  Operand Counter(const ModelLoop& loop, Type type) const;
+  void Enter(const ModelLoop& loop);
+  void EnterWaiting();
+  Expr EnterLanes(int lanes);
+  void Guard(const Expr& condition);
+  /// Builds one statement, and keeps it if it does or needs anything.
+  void Emit(FunctionRef<void()> build);
+  int AddFormula(const Expr& expr, bool is_passive = false);
+  void Require(const Expr& condition, RunFault fault, FunctionRef<std::string()> what,
+               const std::string& tensor = {}, const std::vector<Expr>& element = {});
+  int AddOperation(Operation operation);
+  bool IsConditional() const { return predicate_ != kNone || !draft_->conditions.empty(); }
+
+  // extract_stmt.cc
+  void Walk(const Stmt& stmt);
+  void Dispatch(const Stmt& stmt);
+  Operand IndexNow(const Expr& expr);
+  void WalkLoop(const Stmt& stmt, ModelLoop loop, FunctionRef<void(const ModelLoop&)> body);
+  void WalkPolyFor(const Stmt& stmt, const PolyFor& poly);
+  void WalkBranch(const IfThenElse& branch);
+  void WalkDataBranch(const Expr& condition, const IfThenElse& branch);
+  int AddPredicate(FunctionRef<Operand()> condition);
+  void WalkLet(const Let& let);
+  void WalkAlloc(const Alloc& alloc);
+  void RequireUniform(const Expr& expr) const;
+
+  // extract_expr.cc
+  Operand Translate(const Expr& expr, Mode mode);
+  Operand Compound(const Expr& expr, Mode mode);
+  Operand Variable(const Expr& var);
+  Operand Binary(Kind kind, Operand a, Operand b, Mode mode, const Expr& source);
+  Operand Logic(const Expr& expr, Mode mode);
+  Operand Choose(const Operand& condition, FunctionRef<Operand(bool)> side, Type type, Mode mode);
+  Operand Convert(const Operand& value, Type type, Mode mode);
+  Operand Invoke(const Call& call);
+  Operand Fold(const Reduce& reduce, Type type);
+  Operand Literal(const detail::Value& value);
+  Operand Apply(const Operator& op, Type type, const std::vector<Operand>& operands,
+                bool may_trap = false);
+  bool Fits(Operand& value, Mode mode, RunFault fault, const Expr& source);
+  int AsData(const Operand& value);
+  Operand Separately(FunctionRef<Operand()> translate);
+  Operand Under(const Expr& condition, FunctionRef<Operand()> translate);
+  Operand Given(const Operand& condition, bool holds, FunctionRef<Operand()> translate);
+  void Suggest(const Operand& value, Type type);
+
+  // extract_access.cc
+  const Binding& ViewOf(const Tensor& tensor) const;
+  ArrayAccess Locate(const Tensor& tensor, std::vector<Expr> indices);
+  ArrayAccess AccessTo(int array, const std::vector<Expr>& cell);
+  Operand Read(ArrayAccess access);
+  void Write(ArrayAccess access, const Operand& value);
+  Operand LoadFrom(const Load& load);
+  Operand LoadIndirect(const IndirectLoad& load, Mode mode);
+  Operand Checked(const Operand& index, const Expr& extent);
+  std::vector<Operand> Indices(const List<Expr>& indices);
+  void WalkStore(const Store& store);
+  void WalkVectorStore(const Store& store);
+  bool WalkScatter(const Store& store);
+  void EmitStore(const Store& store, const Expr& lane, FunctionRef<Operand()> value);
+
+  const Signature& signature_;
+  const Deadline& deadline_;
+  Assumptions& assumptions_;
+  Model model_;
+  Simplifier known_;
+
+  std::unordered_map<const detail::Header*, std::vector<Binding>> bindings_;
+  std::vector<Node> names_;
+  std::vector<int> loops_;
+  std::vector<Expr> guards_;
+  /// Thread loops around a barrier. They are entered anew between each two barriers, which gives
+  /// the order in which threads in step run.
+  std::vector<ModelLoop> waiting_;
+  /// The array that holds whether the data-dependent branches around here are taken.
+  int predicate_ = kNone;
+  Launch launch_;
+  int launches_ = 0;
+  const Stmt* origin_ = nullptr;
+  Draft* draft_ = nullptr;
+
+  /// For each array, the loops around the start of its life.
+  std::vector<std::vector<int>> homes_;
+  std::vector<int> freed_;
+  std::vector<int> gathered_;
+};
+
+}  // namespace cinn_ir::proving

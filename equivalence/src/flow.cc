@@ -1,0 +1,220 @@
+#include "flow.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace cinn_ir::proving {
+namespace {
+
+/// What is left of `open`; no handle if nothing is.
+Set Without(const Set& open, const Set& covered) {
+  if (open.Within(covered)) return {};
+  return (open - covered).Coalesced();
+}
+
+}  // namespace
+
+bool Dataflow::IsUpdate(int statement) {
+  const int value = model().statements[statement].value;
+  if (!folds_ || value == kNone || model().operations[value].accumulator == kNone) return false;
+  // One that touches each element once is better compared as a plain store.
+  return !instances_.WritesOnce(statement);
+}
+
+bool Dataflow::Sees(const Site& read, int writer) const {
+  return model().HasAxes(read.statement, writer, model().OwnerLoops(writer, read.access->array));
+}
+
+/// Of the instances that each reader may see, the one that runs last. They share `depth` loops.
+Relation Dataflow::Last(const Relation& candidates, int writer, std::size_t depth) {
+  const Solver::ExprPairs times =
+      instances_.Times(writer, writer, {depth, model().statements[writer].loops.size(), true});
+  if (times.empty() || candidates.IsFunction()) return candidates;
+  const std::vector<Var>& vars = instances_.VarsOf(writer);
+  std::vector<Expr> key;
+  for (const auto& time : times) key.push_back(time.first);
+  key.insert(key.end(), vars.begin(), vars.end());
+  const Relation timed = candidates.Then(instances_.solver().Function(vars, key));
+  return timed.Greatest().Dropping(0, times.size()).Coalesced();
+}
+
+/// Where two writers both come before a reader, drops the earlier one.
+void Dataflow::KeepLatest(std::vector<Flow::Source>& found, std::size_t depth) {
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (std::size_t j = 0; j < i && found[i].where.defined(); ++j) {
+      Flow::Source& a = found[i];
+      Flow::Source& b = found[j];
+      if (a.statement == b.statement || !b.where.defined() ||
+          !instances_.MayMeet(instances_.WriteOf(a.statement), instances_.WriteOf(b.statement))) {
+        continue;
+      }
+      const Set both = a.where & b.where;
+      if (both.IsEmpty()) continue;
+      const Relation pairs = a.to.From(both).Reversed().Then(b.to);
+      const Relation later =
+          instances_.InOrder(pairs, a.statement, b.statement, depth, Kind::kGT, true);
+      if (later.defined()) {
+        const Set wins = (a.to.From(both).Then(later) & b.to).Domain();
+        b.where = Without(b.where, wins);
+      }
+      if (b.where.defined()) a.where = Without(a.where, b.where);
+    }
+  }
+  std::erase_if(found, [](const Flow::Source& source) { return !source.where.defined(); });
+  for (Flow::Source& source : found) source.to = source.to.From(source.where);
+}
+
+/// The last instance of `writer` in an earlier iteration of these loops.
+std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
+                                            const Instances::Loops& loops, Set open,
+                                            bool needs_instances) {
+  std::vector<Flow::Source> found;
+  const Relation meeting =
+      instances_.Meeting(read, instances_.WriteOf(writer), loops.from).From(open);
+  if (meeting.IsEmpty()) return found;
+  const Instances::Ordered ordered =
+      instances_.Order(meeting, read.statement, writer, loops, Kind::kGT);
+  for (auto apart = ordered.apart.rbegin(); apart != ordered.apart.rend() && open.defined();
+       ++apart) {
+    Relation to = apart->From(open);
+    if (to.IsEmpty()) continue;
+    if (needs_instances) to = Last(to, writer, loops.from);
+    found.push_back({to.Domain(), writer, to, loops.from});
+    open = Without(open, found.back().where);
+  }
+  return found;
+}
+
+/// Looks back from the read, through ever outer loops, until each instance has a source.
+Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
+  const Array& array = model().arrays[read.access->array];
+  std::vector<int> writers;
+  std::set<std::size_t, std::greater<>> depths = {array.depth};
+  for (const int writer : array.writers) {
+    if (IsUpdate(writer) || !instances_.MayMeet(read, instances_.WriteOf(writer))) continue;
+    writers.push_back(writer);
+    depths.insert(model().CommonDepth(read.statement, writer));
+  }
+  Flow flow;
+  Set open = instances_.Domain(read.statement, read.access->under);
+  const auto take = [&](std::vector<Flow::Source> found, std::size_t depth) {
+    if (needs_instances && found.size() > 1) KeepLatest(found, depth);
+    for (Flow::Source& source : found) {
+      if (!Sees(read, source.statement)) Unite(flow.unwritten, source.where);
+      if (open.defined()) open = Without(open, source.where);
+      flow.sources.push_back(std::move(source));
+    }
+  };
+  for (auto level = depths.begin(); level != depths.end() && open.defined(); ++level) {
+    const std::size_t depth = *level;
+    // Earlier in the same iteration. Writers that share a deeper loop take turns.
+    std::vector<Flow::Source> found;
+    for (auto writer = writers.rbegin(); writer != writers.rend(); ++writer) {
+      if (*writer >= read.statement || model().CommonDepth(read.statement, *writer) != depth)
+        continue;
+      if (!found.empty() && model().CommonDepth(found.back().statement, *writer) == depth) {
+        take(std::exchange(found, {}), depth);
+        if (!open.defined()) break;
+      }
+      Relation to = instances_.Meeting(read, instances_.WriteOf(*writer), depth);
+      if (!flow.sources.empty()) to = to.From(open);
+      if (to.IsEmpty()) continue;
+      if (needs_instances) to = Last(to, *writer, depth);
+      found.push_back({to.Domain(), *writer, to, depth});
+    }
+    take(std::exchange(found, {}), depth);
+    if (!open.defined() || std::next(level) == depths.end()) break;
+    const Instances::Loops loops{*std::next(level), depth};
+    for (const int writer : writers) {
+      if (model().CommonDepth(read.statement, writer) < depth) continue;
+      std::ranges::move(Carried(read, writer, loops, open, needs_instances),
+                        std::back_inserter(found));
+    }
+    take(std::move(found), loops.from);
+  }
+  if (!open.defined()) return flow;
+  flow.sources.push_back({open, kNone, {}, array.depth});
+  // What a conditional store leaves of an output is the caller's, unless the function reads it.
+  const bool is_ending = !model().statements[read.statement].origin.defined();
+  const bool may_keep = is_ending || (read.access->is_carry && array.readers.empty());
+  if (!array.is_parameter || (array.direction == Direction::kOut && !may_keep)) {
+    Unite(flow.unwritten, open);
+  }
+  return flow;
+}
+
+/// Those `updates`, from reader to update, that come after the reader's source.
+Relation Dataflow::SinceSource(const Relation& updates, int update, const Flow::Source& source) {
+  if (source.statement == kNone) return updates;
+  if (model().CommonDepth(source.statement, update) == source.depth) {
+    return source.statement < update ? updates : Relation();
+  }
+  const Relation pairs = instances_.Meeting(instances_.WriteOf(source.statement),
+                                            instances_.WriteOf(update), source.depth);
+  const auto in_order = [&](Kind comparison) {
+    return instances_.InOrder(pairs, source.statement, update, source.depth, comparison, true);
+  };
+  if (!in_order(Kind::kGT).defined()) return updates;
+  const Relation later = in_order(Kind::kLT);
+  return later.defined() ? updates & source.to.Then(later) : later;
+}
+
+void Dataflow::AddUpdates(const Site& read, Flow& flow) {
+  const Array& array = model().arrays[read.access->array];
+  for (const int update : array.writers) {
+    if (!IsUpdate(update) || !instances_.MayMeet(read, instances_.WriteOf(update))) continue;
+    Relation all;
+    for (const Flow::Source& source : flow.sources) {
+      if (model().CommonDepth(read.statement, update) < source.depth) continue;
+      Relation to = instances_.Meeting(read, instances_.WriteOf(update), source.depth);
+      if (flow.sources.size() > 1) to = to.From(source.where);
+      // Where every update comes first, which is usual, the order adds no constraint.
+      if (read.statement == update ||
+          instances_.InOrder(to, read.statement, update, source.depth, Kind::kLT).defined()) {
+        to = instances_.InOrder(to, read.statement, update, source.depth, Kind::kGT);
+      }
+      if (to.defined()) to = SinceSource(to, update, source);
+      if (to.defined() && !to.IsEmpty()) Unite(all, to);
+    }
+    if (!all.defined()) continue;
+    const Kind op = model().operations[model().statements[update].value].op.kind;
+    if (!flow.updates.empty()) {
+      const int other = flow.updates.front().statement;
+      const std::vector<std::size_t> owners = model().OwnerLoops(update, read.access->array);
+      if (op != flow.op || !model().HasAxes(other, update, owners) ||
+          owners.size() != model().OwnerLoops(other, read.access->array).size()) {
+        throw Undecided(fmt::format("{} is reduced in two ways at once", array.name));
+      }
+    }
+    if (!Sees(read, update)) Unite(flow.unwritten, all.Domain());
+    flow.op = op;
+    flow.updates.push_back({update, all.Coalesced()});
+  }
+}
+
+const Flow& Dataflow::Of(int statement, int read) {
+  if (const auto found = flows_.find({statement, read}); found != flows_.end())
+    return found->second;
+  const Site site{statement, &model().statements[statement].reads[read]};
+  Flow flow = FindSources(site, true);
+  AddUpdates(site, flow);
+  return flows_[{statement, read}] = std::move(flow);
+}
+
+Set Dataflow::Unwritten(int statement, int read) {
+  const Statement& reader = model().statements[statement];
+  const Array& array = model().arrays[reader.reads[read].array];
+  if (array.is_parameter && array.direction != Direction::kOut) return {};
+  if (!IsUpdate(statement) || reader.reads[read].array != reader.write->array) {
+    return Of(statement, read).unwritten;
+  }
+  // An earlier update needs a source too, so only the sources matter, and whose copy it updates.
+  const Site site{statement, &reader.reads[read]};
+  const bool sees_all =
+      std::ranges::all_of(array.writers, [&](int writer) { return Sees(site, writer); });
+  return sees_all ? FindSources(site, false).unwritten : Of(statement, read).unwritten;
+}
+
+}  // namespace cinn_ir::proving

@@ -1,0 +1,65 @@
+// Where each read gets its value.
+#pragma once
+
+#include <map>
+
+#include "instances.h"
+
+namespace cinn_ir::proving {
+
+/// The value that a read sees is what its source stored, combined with each update since.
+struct Flow {
+  struct Source {
+    Set where;
+    /// kNone for what the array held at the start.
+    int statement = kNone;
+    /// A function, from the reading instance to the storing one.
+    Relation to = {};
+    /// The two are in the same iteration of this many loops.
+    std::size_t depth = 0;
+  };
+  struct Updates {
+    int statement;
+    Relation to;
+  };
+
+  std::vector<Source> sources;
+  std::vector<Updates> updates;
+  /// What the updates combine with, if there are any.
+  Kind op = Kind::kAdd;
+  /// The instances that may see an element that was not written, or another thread's copy.
+  Set unwritten;
+};
+
+class Dataflow {
+ public:
+  /// Without `folds`, the update of a reduction is one more source, and a flow has no updates.
+  Dataflow(Instances& instances, bool folds) : instances_(instances), folds_(folds) {}
+
+  Instances& instances() const { return instances_; }
+  const Model& model() const { return instances_.model(); }
+
+  /// Whether this statement's instances count as updates.
+  bool IsUpdate(int statement);
+  const Flow& Of(int statement, int read);
+  /// `Of(...).unwritten`, with less work for the accumulator of an update.
+  Set Unwritten(int statement, int read);
+
+ private:
+  using Site = Instances::Site;
+
+  Flow FindSources(const Site& read, bool needs_instances);
+  std::vector<Flow::Source> Carried(const Site& read, int writer, const Instances::Loops& loops,
+                                    Set open, bool needs_instances);
+  Relation Last(const Relation& candidates, int writer, std::size_t depth);
+  void KeepLatest(std::vector<Flow::Source>& found, std::size_t depth);
+  void AddUpdates(const Site& read, Flow& flow);
+  Relation SinceSource(const Relation& updates, int update, const Flow::Source& source);
+  bool Sees(const Site& read, int writer) const;
+
+  Instances& instances_;
+  bool folds_;
+  std::map<std::pair<int, int>, Flow> flows_;
+};
+
+}  // namespace cinn_ir::proving

@@ -1,0 +1,256 @@
+#include "hazards.h"
+
+#include <cinn_ir/effects.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "extract.h"
+#include "indices.h"
+
+namespace cinn_ir::proving {
+namespace {
+
+using Site = Instances::Site;
+using Report = FunctionRef<void(const Suspect&, const Set&)>;
+
+std::vector<Site> SitesOf(const Model& model, int array) {
+  std::vector<Site> sites;
+  for (const int writer : model.arrays[array].writers) {
+    sites.push_back({writer, &*model.statements[writer].write});
+  }
+  for (const int reader : model.arrays[array].readers) {
+    for (const ArrayAccess& read : model.statements[reader].reads) {
+      if (read.array == array && !read.is_carry) sites.push_back({reader, &read});
+    }
+  }
+  return sites;
+}
+
+class RaceFinder {
+ public:
+  RaceFinder(Instances& instances, const Report& report)
+      : instances_(instances), model_(instances.model()), report_(report) {}
+
+  void Run() {
+    const auto is_concurrent = [](const ModelLoop& loop) { return IsConcurrent(loop.kind); };
+    if (std::ranges::none_of(model_.loops, is_concurrent)) return;
+    for (int array = 0; array < std::ssize(model_.arrays); ++array) {
+      const std::vector<Site> sites = SitesOf(model_, array);
+      for (std::size_t i = 0; i < model_.arrays[array].writers.size(); ++i) {
+        for (std::size_t j = i; j < sites.size(); ++j) {
+          // An accumulator races only where its store does.
+          if (!instances_.IsWrite(sites[j]) && IsOwnCell(sites[j])) continue;
+          BetweenIterations(sites[i], sites[j]);
+          BetweenThreads(sites[i], sites[j]);
+        }
+      }
+    }
+  }
+
+ private:
+  /// Whether it touches the element that its statement writes.
+  bool IsOwnCell(const Site& site) const {
+    const Statement& statement = model_.statements[site.statement];
+    return statement.write && statement.write->array == site.access->array &&
+           std::ranges::equal(site.access->cell, statement.write->cell, [&](int a, int b) {
+             return SameExpr(statement.nest.formulas[a], statement.nest.formulas[b]);
+           });
+  }
+
+  void Found(const Site& a, const Site& b, const Relation& pairs, std::optional<std::size_t> loop) {
+    if (!pairs.defined() || pairs.IsEmpty()) return;
+    const auto read_of = [&](const Site& site) {
+      const ArrayAccess* first = model_.statements[site.statement].reads.data();
+      return instances_.IsWrite(site) ? kNone : static_cast<int>(site.access - first);
+    };
+    report_({.fault = RunFault::kRace,
+             .at = {a.statement},
+             .read = read_of(a),
+             .other = {b.statement},
+             .other_read = read_of(b),
+             .loop = loop,
+             .doubt = "there may be a race on " + model_.arrays[a.access->array].name},
+            pairs.Pairs());
+  }
+
+  void BetweenIterations(const Site& a, const Site& b) {
+    const Array& array = model_.arrays[a.access->array];
+    const std::size_t common = model_.CommonDepth(a.statement, b.statement);
+    const bool same_cell = instances_.IsWrite(b);
+    const auto times = [&](std::size_t from, std::size_t to) {
+      return instances_.Times(a.statement, b.statement, {from, to, same_cell}, false);
+    };
+    const auto is_affine = [](const Solver::ExprPairs& pairs) {
+      return std::ranges::none_of(pairs, [](const auto& pair) {
+        return IsNonlinear(pair.first) || IsNonlinear(pair.second);
+      });
+    };
+    for (std::size_t depth = array.depth; depth < common; ++depth) {
+      const ModelLoop& loop = model_.loops[model_.statements[a.statement].loops[depth]];
+      if (!IsConcurrent(loop.kind) || loop.is_thread()) continue;
+      Solver::ExprPairs apart = times(depth, depth + 1);
+      if (apart.empty() || !instances_.MayMeet(a, b)) continue;
+      // Where a size splits the loop, its neighbours are taken to be concurrent too.
+      const bool is_exact = is_affine(apart) && is_affine(times(0, depth));
+      if (!is_exact) apart = times(array.depth, common);
+      const Relation pairs = instances_.Meeting(a, b, is_exact ? depth : array.depth);
+      for (const auto& time : apart) {
+        Found(a, b, pairs & instances_.Compare(a.statement, b.statement, Kind::kNE, {time}), depth);
+      }
+    }
+  }
+
+  void BetweenThreads(const Site& write, const Site& other) {
+    const Launch& launch = model_.statements[write.statement].launch;
+    if (launch.number == kNone ||
+        launch.number != model_.statements[other.statement].launch.number ||
+        model_.arrays[write.access->array].copies == Array::Copies::kPerThread ||
+        !instances_.MayMeet(write, other)) {
+      return;
+    }
+    Unordered(write, other);
+    if (write.access != other.access) Unordered(other, write);
+  }
+
+  /// `first` and then `second`, on different threads, with no barrier between.
+  void Unordered(const Site& first, const Site& second) {
+    const int a = first.statement;
+    const int b = second.statement;
+    const Launch& launch = model_.statements[a].launch;
+    const std::size_t depth = std::max(launch.depth, model_.arrays[first.access->array].depth);
+    const bool same_cell = instances_.IsWrite(first) && instances_.IsWrite(second);
+    const Relation meeting = instances_.Meeting(first, second, depth);
+    Relation apart;
+    if (instances_.IsWrite(first) && !model_.HasAxes(b, a, model_.BoundLoops(a))) {
+      apart = meeting;
+    } else {
+      for (const std::size_t axis : model_.BoundLoops(a)) {
+        const std::optional<std::size_t> other =
+            model_.LoopOn(b, model_.loops[model_.statements[a].loops[axis]].axis);
+        if (!other) continue;
+        const Relation differing =
+            meeting & instances_.Compare(a, b, Kind::kNE,
+                                         {{instances_.NestOf(a).counters[axis],
+                                           instances_.NestOf(b).counters[*other]}});
+        if (!differing.IsEmpty()) Unite(apart, differing);
+      }
+    }
+    if (apart.defined()) apart = instances_.InOrder(apart, a, b, depth, Kind::kLT, same_cell);
+    for (int barrier = 0; apart.defined() && barrier < std::ssize(model_.statements); ++barrier) {
+      const Statement& statement = model_.statements[barrier];
+      if (!statement.is_barrier || statement.launch.number != launch.number) continue;
+      const Relation before = Preceding(a, barrier, launch.depth);
+      const Relation after = Preceding(barrier, b, launch.depth);
+      if (before.defined() && after.defined()) apart = apart - before.Then(after);
+    }
+    Found(first, second, apart, std::nullopt);
+  }
+
+  Relation Preceding(int a, int b, std::size_t depth) {
+    const Relation pairs =
+        instances_.Compare(a, b, Kind::kEQ, instances_.Times(a, b, {0, depth}, false))
+            .From(instances_.Domain(a))
+            .To(instances_.Domain(b));
+    return instances_.InOrder(pairs, a, b, depth, Kind::kLT);
+  }
+
+  Instances& instances_;
+  const Model& model_;
+  const Report& report_;
+};
+
+void FindBrokenRequirements(Instances& instances, int number, const Report& report) {
+  const Statement& statement = instances.model().statements[number];
+  for (int i = 0; i < std::ssize(statement.requirements); ++i) {
+    const Requirement& requirement = statement.requirements[i];
+    const Expr& condition = instances.NestOf(number).formulas[requirement.condition];
+    if (AsInteger(condition) == 1) continue;
+    const Suspect suspect{.fault = requirement.fault,
+                          .at = {number},
+                          .requirement = i,
+                          .doubt = fmt::format("it cannot be ruled out: {} {}", requirement.what,
+                                               requirement.tensor)};
+    const bool is_overflow =
+        requirement.fault == RunFault::kOverflow || requirement.fault == RunFault::kCannotRun;
+    const auto multiplies = [](const Bounds& each) { return IsNonlinear(each.end); };
+    if (is_overflow && (IsNonlinear(statement.nest.formulas[requirement.condition]) ||
+                        std::ranges::any_of(statement.nest.bounds, multiplies))) {
+      report(suspect, {});
+      continue;
+    }
+    const Set broken = instances.Domain(number, statement.roles[requirement.condition].under) &
+                       instances.Where(number, requirement.condition, false);
+    if (!broken.IsEmpty()) report(suspect, broken);
+  }
+}
+
+/// For each dimension, the indices up to the greatest that some access surely uses.
+std::vector<Set> Reach(Instances& instances, int array) {
+  const Var index("?index", kInt64);
+  const Relation down =
+      instances.solver().Compare({index}, {index}, Kind::kGT, {{Plus(index, Int(1)), index}});
+  std::vector<Set> reach(instances.model().arrays[array].rank.value_or(0),
+                         instances.solver().Where({index}, {false}));
+  for (const auto& [statement, access] : SitesOf(instances.model(), array)) {
+    for (std::size_t i = 0; i < reach.size() && !access->is_conditional; ++i) {
+      const Relation values = instances.Values(statement, {access->cell[i]});
+      const Set used = values.From(instances.Domain(statement, access->under)).Then(down).Range();
+      reach[i] = (reach[i] | used).Coalesced();
+    }
+  }
+  return reach;
+}
+
+}  // namespace
+
+void FindHazards(Dataflow& flow, FunctionRef<void(const Suspect&, const Set&)> report) {
+  const Model& model = flow.model();
+  const int count = static_cast<int>(model.statements.size() - model.results.size());
+  for (int number = 0; number < count; ++number) {
+    FindBrokenRequirements(flow.instances(), number, report);
+  }
+  RaceFinder(flow.instances(), report).Run();
+  for (int number = 0; number < count; ++number) {
+    const std::vector<ArrayAccess>& reads = model.statements[number].reads;
+    for (int read = 0; read < std::ssize(reads); ++read) {
+      const Set unwritten = flow.Unwritten(number, read);
+      if (!unwritten.defined() || unwritten.IsEmpty()) continue;
+      report({.fault = RunFault::kUnwrittenRead,
+              .at = {number},
+              .read = read,
+              .doubt = fmt::format("{} may be read before it is written",
+                                   model.arrays[reads[read].array].name)},
+             unwritten);
+    }
+  }
+}
+
+void RequireWithinKnownExtents(Instances& before, Instances& after, const Set& sizes,
+                               Assumptions& assumptions) {
+  const std::vector<Array>& known = before.model().arrays;
+  for (int number = 0; number < std::ssize(after.model().arrays); ++number) {
+    const Array& array = after.model().arrays[number];
+    if (array.shape || !array.rank) continue;
+    const auto namesake = array.is_parameter ? known.begin() + number
+                                             : std::ranges::find(known, array.name, &Array::name);
+    if (namesake == known.end() || namesake->rank != array.rank) {
+      assumptions.Add(fmt::format("{} is as large as after needs", array.name));
+      continue;
+    }
+    assumptions.Add("before stays within the shapes that are not declared");
+    const std::vector<Set> reach = Reach(before, static_cast<int>(namesake - known.begin()));
+    for (const auto& [statement, access] : SitesOf(after.model(), number)) {
+      const Set domain = after.Domain(statement, access->under).When(sizes);
+      for (std::size_t i = 0; i < reach.size(); ++i) {
+        if (after.Values(statement, {access->cell[i]}).From(domain).Range().Within(reach[i]))
+          continue;
+        throw Undecided(
+            fmt::format("after goes further into {} than before, so its shape matters; {}",
+                        array.name, HintToDeclare(array)));
+      }
+    }
+  }
+}
+
+}  // namespace cinn_ir::proving

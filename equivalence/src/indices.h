@@ -1,0 +1,34 @@
+// The model's index expressions: int64, simplified, and with products multiplied out.
+#pragma once
+
+#include <cinn_ir/simplifier.h>
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace cinn_ir::proving {
+
+inline Expr Int(std::int64_t value) { return Expr::Int(kInt64, value); }
+inline Expr Plus(const Expr& a, const Expr& b) { return MakeBinary(Kind::kAdd, a, b); }
+inline Expr Less(const Expr& a, const Expr& b) { return MakeBinary(Kind::kSub, a, b); }
+inline Expr Times(const Expr& a, const Expr& b) { return MakeBinary(Kind::kMul, a, b); }
+inline Expr Quotient(const Expr& a, const Expr& b) { return MakeBinary(Kind::kFloorDiv, a, b); }
+inline Expr Remainder(const Expr& a, const Expr& b) { return MakeBinary(Kind::kFloorMod, a, b); }
+/// `begin <= value < end`.
+Expr InRange(const Expr& value, const Expr& begin, const Expr& end);
+
+/// Whether it multiplies or divides by something that is no literal.
+bool IsNonlinear(const Expr& expr);
+
+/// Simplify, which also floors divisions where it can, and cancels sizes: `(i * n + j) / n` is `i`
+/// if j is in [0, n). A divisor is taken not to be zero.
+Expr Tidy(const Expr& expr, const Simplifier& known);
+
+/// A quotient q and the rest `sum - q * divisor`, where q takes all the terms that it can.
+std::pair<Linear, Linear> DivideTerms(const Linear& sum, const Linear& divisor);
+
+/// Replaces variables. Index expressions define none, so nothing can be captured.
+Expr Replace(const Expr& expr, const std::vector<std::pair<Var, Expr>>& values);
+
+}  // namespace cinn_ir::proving

@@ -1,0 +1,60 @@
+#include "model.h"
+
+#include <cinn_ir/effects.h>
+
+#include <algorithm>
+
+namespace cinn_ir::proving {
+
+bool ModelLoop::is_thread() const {
+  return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
+}
+
+std::vector<Var> Nest::Vars() const {
+  std::vector<Var> vars;
+  vars.reserve(bounds.size());
+  for (const Bounds& each : bounds) vars.push_back(each.var);
+  return vars;
+}
+
+std::size_t Model::CommonDepth(int a, int b) const {
+  const std::vector<int>& around = statements[a].loops;
+  return std::ranges::mismatch(around, statements[b].loops).in1 - around.begin();
+}
+
+std::vector<std::size_t> Model::BoundLoops(int statement) const {
+  std::vector<std::size_t> depths;
+  const std::vector<int>& around = statements[statement].loops;
+  for (std::size_t depth = 0; depth < around.size(); ++depth) {
+    if (loops[around[depth]].kind == ForKind::kBound) depths.push_back(depth);
+  }
+  return depths;
+}
+
+std::vector<std::size_t> Model::OwnerLoops(int statement, int array) const {
+  const Array::Copies copies = arrays[array].copies;
+  if (copies == Array::Copies::kOne) return {};
+  std::vector<std::size_t> depths = BoundLoops(statement);
+  std::erase_if(depths, [&](std::size_t depth) {
+    return copies == Array::Copies::kPerBlock &&
+           !IsBlockAxis(loops[statements[statement].loops[depth]].axis);
+  });
+  return depths;
+}
+
+std::optional<std::size_t> Model::LoopOn(int statement, const Name& axis) const {
+  const std::vector<int>& around = statements[statement].loops;
+  for (std::size_t depth = 0; depth < around.size(); ++depth) {
+    const ModelLoop& loop = loops[around[depth]];
+    if (loop.kind == ForKind::kBound && loop.axis == axis) return depth;
+  }
+  return std::nullopt;
+}
+
+bool Model::HasAxes(int b, int a, const std::vector<std::size_t>& depths) const {
+  return std::ranges::all_of(depths, [&](std::size_t depth) {
+    return LoopOn(b, loops[statements[a].loops[depth]].axis).has_value();
+  });
+}
+
+}  // namespace cinn_ir::proving

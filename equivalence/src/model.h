@@ -1,0 +1,168 @@
+// A function as a flat list of assignments, each in its loops and guards. Index arithmetic is exact
+// and in int64, apart from the arithmetic on data; what could overflow is listed as a check.
+#pragma once
+
+#include <cinn_ir/func.h>
+#include <cinn_ir/scalar.h>
+#include <cinn_ir/simplifier.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "operators.h"
+
+namespace cinn_ir::proving {
+
+inline constexpr int kNone = -1;
+using Numbers = std::vector<std::int64_t>;
+
+/// An integer parameter or a free variable, which both programs share.
+struct Symbol {
+  Var var;
+  Interval range;
+};
+
+struct Array {
+  enum class Copies : std::uint8_t { kOne, kPerBlock, kPerThread };
+
+  std::string name;
+  Type type = {};
+  /// Nothing if it is not declared.
+  std::optional<std::vector<Expr>> shape = {};
+  std::optional<std::size_t> rank = {};
+  bool is_parameter = false;
+  /// Whether the model made it up, to hold a Let, a Reduce or a condition.
+  bool is_internal = false;
+  Direction direction = Direction::kUnknown;
+  Copies copies = Copies::kOne;
+  /// It starts unwritten in each iteration of this many loops.
+  std::size_t depth = 0;
+  /// If `type` is unknown, what the uses suggest.
+  Type likely_type = {};
+  std::vector<int> writers = {};
+  std::vector<int> readers = {};
+};
+
+struct Bounds {
+  Var var;
+  Expr begin;
+  Expr end;
+};
+
+struct ModelLoop {
+  Bounds bounds;
+  Name name;
+  ForKind kind = ForKind::kSerial;
+  Name axis = {};
+
+  /// Whether barriers order its iterations.
+  bool is_thread() const;
+};
+
+/// The coordinates of one statement's instances, and its index expressions in them.
+struct Nest {
+  std::vector<Bounds> bounds;
+  std::vector<Expr> guards;
+  std::vector<Expr> formulas;
+  /// The value of each loop around the statement.
+  std::vector<Expr> counters;
+
+  std::vector<Var> Vars() const;
+};
+
+struct FormulaRole {
+  /// The formula that must hold for this one to be evaluated, or kNone.
+  int under = kNone;
+  /// Whether it only serves a check, and so has no say in the choice of coordinates.
+  bool is_passive = false;
+};
+
+struct ArrayAccess {
+  int array = kNone;
+  /// Formulas, one for each dimension of the array.
+  std::vector<int> cell = {};
+  int under = kNone;
+  /// Whether data decides if it happens.
+  bool is_conditional = false;
+  /// Whether it stands for the old value that a conditional store may leave in place.
+  bool is_carry = false;
+};
+
+/// What must hold in each instance of a statement.
+struct Requirement {
+  int condition;
+  /// kCannotRun if the program would be right, and only the model wrong.
+  RunFault fault;
+  std::string what;
+  bool is_conditional = false;
+  std::string tensor = {};
+  std::vector<int> element = {};
+};
+
+/// One node of the value that a statement stores.
+struct Operation {
+  enum class Form : std::uint8_t { kConstant, kIndex, kRead, kChoice, kApply };
+
+  Form form;
+  Type type;
+  Operator op = {};
+  /// For a choice, the values where its formula holds and where it does not.
+  std::vector<int> operands = {};
+  detail::Value constant = {};
+  int formula = kNone;
+  int read = kNone;
+  int statement = kNone;
+  int under = kNone;
+  /// Which operand is the old value of the element that the statement stores to, if any is.
+  int accumulator = kNone;
+  int uses = 0;
+  /// Whether some data makes it fault. It is evaluated if each condition has the given value.
+  bool may_trap = false;
+  std::vector<std::pair<int, bool>> conditions = {};
+};
+
+/// An outermost bound loop, and how many loops are around it.
+struct Launch {
+  int number = kNone;
+  std::size_t depth = 0;
+};
+
+struct Statement {
+  /// Empty for the read of an output after the function has ended.
+  Stmt origin;
+  std::vector<int> loops;
+  /// Its coordinates are the variables of `loops`.
+  Nest nest;
+  std::vector<FormulaRole> roles = {};
+  std::vector<ArrayAccess> reads = {};
+  std::optional<ArrayAccess> write = {};
+  int value = kNone;
+  std::vector<Requirement> requirements = {};
+  bool is_barrier = false;
+  Launch launch = {};
+};
+
+struct Model {
+  /// The parameters come first, under the same numbers in both programs.
+  std::vector<Array> arrays;
+  std::vector<ModelLoop> loops;
+  /// In the order of the text.
+  std::vector<Statement> statements;
+  std::vector<Operation> operations;
+  /// For each parameter that either program writes, the statement that reads its last value.
+  std::vector<int> results;
+
+  /// How many loops are around both statements.
+  std::size_t CommonDepth(int a, int b) const;
+  /// The depths of the bound loops around a statement.
+  std::vector<std::size_t> BoundLoops(int statement) const;
+  /// The depths of the bound loops whose index selects the copy of `array` that a statement sees.
+  std::vector<std::size_t> OwnerLoops(int statement, int array) const;
+  /// The depth of the loop on `axis` around a statement.
+  std::optional<std::size_t> LoopOn(int statement, const Name& axis) const;
+  /// Whether `b` is on all the axes of these loops around `a`.
+  bool HasAxes(int b, int a, const std::vector<std::size_t>& depths) const;
+};
+
+}  // namespace cinn_ir::proving

@@ -1,0 +1,144 @@
+#include "runs.h"
+
+#include <algorithm>
+
+#include "trial.h"
+
+namespace cinn_ir::proving {
+namespace {
+
+using detail::Value;
+
+/// More would take longer to fill than a look at the clock can wait.
+constexpr double kMostInputCells = 4e6;
+
+bool FitsInMemory(const Signature& signature, const Numbers& symbols) {
+  Box sizes;
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    sizes.Add(signature.symbols[i].var, {symbols[i], symbols[i]});
+  }
+  double total = 0;
+  for (const Array& array : signature.arrays) {
+    if (!array.shape) return false;
+    double cells = 1;
+    for (const Expr& extent : *array.shape) cells *= static_cast<double>(sizes.Of(extent).max);
+    total += cells;
+  }
+  return total <= kMostInputCells;
+}
+
+Numbers CellAt(std::size_t offset, const TensorData& data) {
+  Numbers shape = data.shape;
+  if (data.type.lanes() > 1) shape.push_back(data.type.lanes());
+  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
+    const auto index = static_cast<std::int64_t>(offset % *extent);
+    offset /= *extent;
+    *extent = index;
+  }
+  return shape;
+}
+
+class Runner {
+ public:
+  Runner(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+         const Deadline& deadline)
+      : subject_(subject), symbols_(symbols), seed_(seed), deadline_(deadline) {}
+
+  RunOutcome Run(bool compares) {
+    for (const Side side : {kBefore, kAfter}) {
+      try {
+        RunSide(side);
+      } catch (const RunError& error) {
+        if (error.fault() == RunFault::kCannotRun) return {};
+        return {false, WithInputs(FaultFinding(subject_, symbols_, side, error.fault(),
+                                               error.what(), error.stmt()))};
+      }
+    }
+    return {true, compares ? FirstDifference() : std::nullopt};
+  }
+
+ private:
+  std::string NameOn(Side side, std::size_t position) const {
+    return NameOf(subject_.funcs[side]->args[position].value).str();
+  }
+
+  void RunSide(Side side) {
+    std::map<std::string, double> scalars;
+    for (const Signature::Entity& entity : subject_.signature.entities[side]) {
+      if (entity.symbol == kNone) continue;
+      scalars[NameOf(entity.node).str()] = static_cast<double>(symbols_[entity.symbol]);
+    }
+    inputs_[side] = SeededArguments(subject_.funcs[side], seed_, scalars);
+    for (std::size_t i = 0; side == kAfter && i < subject_.funcs[side]->args.size(); ++i) {
+      inputs_[kAfter].at(NameOn(kAfter, i)).bits = inputs_[kBefore].at(NameOn(kBefore, i)).bits;
+    }
+    RunOptions options{.seed = seed_};
+    options.on_step = [&] { deadline_.Tick(); };
+    options.on_store = [&](const Stmt& store, const Buffer& buffer, std::size_t offset) {
+      std::vector<Stmt>& stores = stores_[side][buffer->name.str()];
+      stores.resize(std::max(stores.size(), offset + 1));
+      stores[offset] = store;
+    };
+    outputs_[side] = inputs_[side];
+    for (auto& [name, data] : Interpret(subject_.funcs[side], inputs_[side], options)) {
+      outputs_[side][name] = std::move(data);
+    }
+  }
+
+  Equivalence WithInputs(Equivalence finding) const {
+    for (const auto& [name, data] : inputs_[kBefore]) {
+      if (finding.counterexample->sizes.contains(name)) continue;
+      for (std::size_t i = 0; i < data.bits.size(); ++i) {
+        finding.counterexample->inputs.push_back(
+            {name, CellAt(i, data),
+             Value::FromBits(detail::LaneType(data.type), data.bits[i]).ToString()});
+      }
+    }
+    return finding;
+  }
+
+  std::optional<Equivalence> FirstDifference() {
+    for (std::size_t position = 0; position < subject_.funcs[kBefore]->args.size(); ++position) {
+      const BothSides<std::string> names = {NameOn(kBefore, position), NameOn(kAfter, position)};
+      const TensorData& before = outputs_[kBefore].at(names[kBefore]);
+      const TensorData& after = outputs_[kAfter].at(names[kAfter]);
+      const Type type = detail::LaneType(before.type);
+      for (std::size_t i = 0; i < before.bits.size(); ++i) {
+        if (before.bits[i] == after.bits[i]) continue;
+        const BothSides<Value> values = {Value::FromBits(type, before.bits[i]),
+                                         Value::FromBits(type, after.bits[i])};
+        if (type.is_float() &&
+            !DifferBeyond(values[kBefore].real, values[kAfter].real, RoundingAllowance(type))) {
+          continue;
+        }
+        BothSides<Stmt> stores;
+        for (const Side side : {kBefore, kAfter}) {
+          const std::vector<Stmt>& all = stores_[side][names[side]];
+          if (i < all.size()) stores[side] = all[i];
+        }
+        return WithInputs(
+            ValueFinding(subject_, symbols_, names[kBefore], CellAt(i, before), values, stores));
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Subject& subject_;
+  const Numbers& symbols_;
+  std::uint64_t seed_;
+  const Deadline& deadline_;
+  BothSides<Arguments> inputs_;
+  BothSides<Arguments> outputs_;
+  /// The last store to each element, by buffer.
+  BothSides<std::map<std::string, std::vector<Stmt>>> stores_;
+};
+
+}  // namespace
+
+RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+                   bool compares, const Deadline& deadline) {
+  if (!FitsInMemory(subject.signature, symbols)) return {};
+  return Runner(subject, symbols, seed, deadline).Run(compares);
+}
+
+}  // namespace cinn_ir::proving

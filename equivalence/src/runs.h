@@ -1,0 +1,19 @@
+// Runs both programs whole, in the interpreter. That finds the faults which data or a lack of a
+// model hides from the prover.
+#pragma once
+
+#include "findings.h"
+
+namespace cinn_ir::proving {
+
+struct RunOutcome {
+  /// Whether both ran to their ends.
+  bool is_clean = false;
+  std::optional<Equivalence> finding = {};
+};
+
+/// With `compares`, a difference in an output that rounding does not explain is a finding too.
+RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+                   bool compares, const Deadline& deadline);
+
+}  // namespace cinn_ir::proving

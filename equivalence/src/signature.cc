@@ -1,0 +1,264 @@
+#include "signature.h"
+
+#include <cinn_ir/printer.h>
+#include <cinn_ir/relation.h>
+#include <cinn_ir/rewriter.h>
+#include <cinn_ir/substitute.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "indices.h"
+
+namespace cinn_ir::proving {
+namespace {
+
+/// Where variables are used, over both functions.
+class Uses {
+ public:
+  explicit Uses(const BothSides<LoweredFunc>& funcs) {
+    for (const LoweredFunc& func : funcs) {
+      Rewrite(func, [&](const Node& node) {
+        Note(node);
+        return node;
+      });
+    }
+  }
+
+  bool InBounds(const Node& var) const { return bounds_.contains(var.header()); }
+  bool InIndices(const Node& var) const { return InBounds(var) || indices_.contains(var.header()); }
+  bool InGuards(const Node& var) const { return guards_.contains(var.header()); }
+
+ private:
+  using Vars = std::set<const detail::Header*>;
+
+  static void Add(Vars& vars, const List<Expr>& exprs) {
+    for (const Expr& expr : exprs) {
+      AnyNode(expr, [&](const Node& node) {
+        if (node.Is<VarNode>()) vars.insert(node.header());
+        return false;
+      });
+    }
+  }
+
+  void Note(const Node& node) {
+    if (const auto* loop = node.As<For>()) Add(bounds_, {loop->begin, loop->end});
+    if (const auto* loop = node.As<PolyFor>()) Add(bounds_, {loop->init, loop->condition});
+    if (const auto* buffer = node.As<BufferNode>(); buffer != nullptr && buffer->shape) {
+      Add(bounds_, *buffer->shape);
+    }
+    if (const auto* load = node.As<Load>()) Add(indices_, load->indices);
+    if (const auto* store = node.As<Store>()) Add(indices_, store->indices);
+    if (const auto* realize = node.As<ScheduleBlockRealize>()) Add(indices_, realize->values);
+    if (const auto* branch = node.As<IfThenElse>()) Add(guards_, {branch->condition});
+  }
+
+  Vars bounds_;
+  Vars indices_;
+  Vars guards_;
+};
+
+Type Shared(Type a, Type b, const Name& name) {
+  a = a.WithConst(false);
+  b = b.WithConst(false);
+  if (a == b || b.is_unknown()) return a;
+  if (a.is_unknown()) return b;
+  throw Undecided(fmt::format("the parameter {} is {} before and {} after", name.view(),
+                              a.ToString(), b.ToString()));
+}
+
+class Pairing {
+ public:
+  Pairing(Signature& signature, const BothSides<LoweredFunc>& funcs)
+      : signature_(signature), funcs_(funcs) {}
+
+  /// One side of a free variable may be empty.
+  void AddScalar(const BothSides<Node>& vars, const VarInfo& info) {
+    const auto& first = vars[vars[kBefore].defined() ? kBefore : kAfter];
+    const auto& last = vars[vars[kAfter].defined() ? kAfter : kBefore];
+    const Name& name = NameOf(first);
+    const Type type = Shared(first.header()->type, last.header()->type, name);
+    if (!uses_) uses_.emplace(funcs_);
+    const bool indexes = uses_->InIndices(first) || uses_->InIndices(last);
+    Signature::Entity entity;
+    if (type.is_unknown() ? indexes : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
+      entity.symbol = static_cast<int>(signature_.symbols.size());
+      const int bits = type.is_unknown() ? 32 : std::min(type.bits(), 62);
+      const std::int64_t half = std::int64_t{1} << (bits - 1);
+      Interval range = type.is_uint() ? Interval{0, half * 2 - 1} : Interval{-half, half - 1};
+      if (type.bits() == 64) range = {};
+      const Interval whole = range;
+      if (indexes || uses_->InGuards(first) || uses_->InGuards(last)) {
+        range = {std::max(range.min, -half / 2), half / 2};
+      }
+      if (type.is_unknown() && (uses_->InBounds(first) || uses_->InBounds(last))) range.min = 0;
+      if (info.begin.defined()) range.min = AsInteger(info.begin).value_or(range.min);
+      if (info.end.defined() && AsInteger(info.end)) range.max = *AsInteger(info.end) - 1;
+      signature_.symbols.push_back({Var(name, kInt64), range});
+      wholes_.push_back(whole);
+    } else {
+      entity.array = static_cast<int>(signature_.arrays.size());
+      signature_.arrays.push_back({name.str(), type, std::vector<Expr>(), 0, true});
+    }
+    for (const Side side : {kBefore, kAfter}) {
+      entity.node = vars[side];
+      if (entity.node.defined()) signature_.entities[side].push_back(entity);
+    }
+  }
+
+  void AddBuffer(const BothSides<const Argument*>& args) {
+    const BufferNode& before = *args[kBefore]->value.As<BufferNode>();
+    const BufferNode& after = *args[kAfter]->value.As<BufferNode>();
+    Array array{before.name.str(), Shared(before.type, after.type, before.name)};
+    array.is_parameter = true;
+    for (const Side side : {kBefore, kAfter}) {
+      const Argument& arg = *args[side];
+      signature_.entities[side].push_back(
+          {arg.value, kNone, static_cast<int>(signature_.arrays.size()), arg.direction});
+      const Shape& shape = arg.value.As<BufferNode>()->shape;
+      if (!shape) continue;
+      std::vector<Expr> extents;
+      for (const Expr& extent : *shape) extents.push_back(InSymbols(extent, side));
+      if (array.type.lanes() > 1) extents.push_back(Int(array.type.lanes()));
+      if (!array.shape) {
+        Limit(extents);
+        array.rank = extents.size();
+        array.shape = std::move(extents);
+      } else if (AsInteger(Tidy(Less(Count(extents), Count(*array.shape)), {})) != 0) {
+        throw Undecided(fmt::format("the parameter {} has another size after", array.name));
+      }
+    }
+    signature_.arrays.push_back(std::move(array));
+  }
+
+  void AddFreeVariables() {
+    BothSides<std::vector<Node>> free;
+    for (const Side side : {kBefore, kAfter}) {
+      if (IsDump(funcs_[side]->args)) free[side] = FreeNames(funcs_[side]);
+      std::erase_if(free[side], [](const Node& node) { return !node.Is<VarNode>(); });
+      for (const Node& var : free[side]) {
+        const std::string_view name = NameOf(var).view();
+        if (!name.starts_with("threadIdx") && !name.starts_with("blockIdx")) continue;
+        throw Undecided(fmt::format(
+            "{} is free, so the function is the work of one thread; bind it by a loop", name));
+      }
+    }
+    for (const Node& var : free[kBefore]) {
+      const auto other = std::ranges::find(free[kAfter], NameOf(var), NameOf);
+      AddScalar({var, other == free[kAfter].end() ? Node() : *other}, {});
+      if (other != free[kAfter].end()) free[kAfter].erase(other);
+    }
+    for (const Node& var : free[kAfter]) {
+      if (std::ranges::count(signature_.symbols, NameOf(var),
+                             [](const Symbol& symbol) { return symbol.var->name; }) > 0) {
+        throw Undecided(fmt::format("{} is free only after", NameOf(var).view()));
+      }
+      AddScalar({Node(), var}, {});
+      signature_.bars_proof = fmt::format(
+          "only after uses the free variable {0}; declare it as a "
+          "parameter of both, as in `{0}: int32`",
+          NameOf(var).view());
+    }
+  }
+
+  void ListRanges(Assumptions& assumptions) const {
+    for (std::size_t i = 0; i < wholes_.size(); ++i) {
+      const auto& [var, range] = signature_.symbols[i];
+      if (range == wholes_[i]) continue;
+      assumptions.Add(fmt::format("{} is from {} to {}", var->name.view(), range.min, range.max));
+    }
+  }
+
+ private:
+  static Expr Count(const std::vector<Expr>& extents) {
+    Expr count = Int(1);
+    for (const Expr& extent : extents) count = Times(count, extent);
+    return count;
+  }
+
+  Expr InSymbols(const Expr& extent, Side side) const {
+    const auto convert = [&](const Node& node) -> Node {
+      if (node.Is<IntImm>() || node.Is<UIntImm>()) {
+        if (const auto value = AsInteger(Downcast<Expr>(node))) return Int(*value);
+      }
+      if (const auto* cast = node.As<Cast>(); cast != nullptr && cast->type == kInt64) {
+        return cast->value;
+      }
+      if (node.kind() <= Kind::kMax) return node;
+      for (const Signature::Entity& entity : signature_.entities[side]) {
+        if (entity.symbol != kNone && entity.node.SameAs(node)) {
+          return signature_.symbols[entity.symbol].var;
+        }
+      }
+      throw Undecided(fmt::format("the extent {} is no size", PrintBrief(extent)));
+    };
+    constexpr std::uint32_t kLargest = 256;
+    if (extent.header()->weight > kLargest) throw Undecided("an extent is too large");
+    return Tidy(Downcast<Expr>(Rewrite(extent, convert)), {});
+  }
+
+  /// A size is not negative, and leaves room to count the elements in its own type.
+  void Limit(const std::vector<Expr>& extents) {
+    if (signature_.symbols.empty()) return;
+    const Linear count = Simplifier().Linearize(Tidy(Count(extents), {}));
+    for (std::size_t i = 0; i < wholes_.size(); ++i) {
+      auto& [var, range] = signature_.symbols[i];
+      for (const auto& [atom, factor] : count.terms) {
+        if (!Mentions(atom, var)) continue;
+        const std::int64_t most = std::min(wholes_[i].max / 2 + 1, std::int64_t{1} << 60);
+        range = {std::max<std::int64_t>(range.min, 0),
+                 std::min(range.max, most / std::abs(factor))};
+      }
+    }
+  }
+
+  Signature& signature_;
+  const BothSides<LoweredFunc>& funcs_;
+  std::optional<Uses> uses_;
+  /// For each symbol, all the values of its type.
+  std::vector<Interval> wholes_;
+};
+
+}  // namespace
+
+void Assumptions::Add(const std::string& text) {
+  if (std::ranges::find(all_, text) == all_.end()) all_.push_back(text);
+}
+
+Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptions) {
+  const List<Argument>& before = funcs[kBefore]->args;
+  const List<Argument>& after = funcs[kAfter]->args;
+  if (before.size() != after.size()) {
+    throw Undecided(fmt::format("the parameters do not pair: before has {} and after has {}",
+                                before.size(), after.size()));
+  }
+  Pairing pairing(*this, funcs);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (before[i].value.kind() != after[i].value.kind()) {
+      throw Undecided(fmt::format("the parameter {} is a buffer on one side only",
+                                  NameOf(before[i].value).view()));
+    }
+    if (before[i].value.Is<VarNode>()) {
+      pairing.AddScalar({before[i].value, after[i].value}, before[i].info);
+    }
+  }
+  pairing.AddFreeVariables();
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (before[i].value.Is<BufferNode>()) pairing.AddBuffer({&before[i], &after[i]});
+  }
+  for (const auto& [var, range] : symbols) {
+    if (range.min > range.max) throw Undecided(fmt::format("{} has no value", var->name.view()));
+  }
+  pairing.ListRanges(assumptions);
+}
+
+Simplifier Signature::Known() const {
+  Simplifier known;
+  for (const auto& [var, range] : symbols) {
+    if (range.is_bounded()) known.Bind(var, Int(range.min), Int(range.max + 1));
+  }
+  return known;
+}
+
+}  // namespace cinn_ir::proving

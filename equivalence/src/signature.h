@@ -1,0 +1,48 @@
+// What two functions share: their parameters, paired by position, and their free variables.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "model.h"
+
+namespace cinn_ir::proving {
+
+enum Side : std::uint8_t { kBefore, kAfter };
+template <class T>
+using BothSides = std::array<T, 2>;
+
+/// What a verdict rests on. Each entry comes once.
+class Assumptions {
+ public:
+  void Add(const std::string& text);
+  const std::vector<std::string>& all() const { return all_; }
+
+ private:
+  std::vector<std::string> all_;
+};
+
+struct Signature {
+  /// A parameter or a free variable of one side. It is a symbol or an array.
+  struct Entity {
+    Node node;
+    int symbol = kNone;
+    int array = kNone;
+    Direction direction = Direction::kIn;
+  };
+
+  /// Throws Undecided if the parameters do not pair.
+  Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptions);
+
+  /// The symbols' ranges.
+  Simplifier Known() const;
+
+  std::vector<Symbol> symbols;
+  std::vector<Array> arrays;
+  BothSides<std::vector<Entity>> entities;
+  /// Why a difference can be shown but no proof given, if that is so.
+  std::string bars_proof;
+};
+
+}  // namespace cinn_ir::proving

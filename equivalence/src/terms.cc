@@ -1,0 +1,83 @@
+#include "terms.h"
+
+#include <algorithm>
+
+namespace cinn_ir::proving {
+
+using Form = Term::Form;
+
+std::pair<int, bool> Terms::Intern(const Key& key, Term term) {
+  constexpr std::size_t kMostTerms = 8'000'000;
+  deadline_.Tick();
+  const auto [entry, is_new] = numbers_.try_emplace(key, static_cast<int>(terms_.size()));
+  if (is_new) terms_.push_back(std::move(term));
+  if (terms_.size() > kMostTerms)
+    throw Undecided("it is too large to follow one element at a time");
+  return {entry->second, is_new};
+}
+
+int Terms::Constant(const detail::Value& value) {
+  const auto [term, is_new] = Intern(
+      {0, static_cast<std::int64_t>(value.type.Hash()), static_cast<std::int64_t>(value.Bits())},
+      {Form::kConstant, value.type, static_cast<int>(constants_.size())});
+  if (is_new) constants_.push_back(value);
+  return term;
+}
+
+int Terms::Element(int array, Type type, const Numbers& cell) {
+  Key key = {1, array};
+  key.insert(key.end(), cell.begin(), cell.end());
+  const auto [term, is_new] = Intern(key, {Form::kInput, type, static_cast<int>(inputs_.size())});
+  if (is_new) inputs_.push_back({array, cell});
+  return term;
+}
+
+int Terms::Unwritten() {
+  return Intern({2, static_cast<std::int64_t>(terms_.size())}, {Form::kUnwritten, {}}).first;
+}
+
+std::optional<int> Terms::Simplified(const Operator& op, Type type,
+                                     const Term::Operands& operands) {
+  const auto is_constant = [&](int term) { return at(term).form == Form::kConstant; };
+  const Kind kind = op.kind;
+  if ((kind == Kind::kMinus || kind == Kind::kNot) && Applies(operands[0], kind)) {
+    return at(operands[0]).operands[0];
+  }
+  if (kind == Kind::kSelect && is_constant(operands[0])) {
+    return operands[ConstantOf(operands[0]).integer != 0 ? 1 : 2];
+  }
+  for (int i = 1; IsBinary(kind) && i >= (Commutes(kind, type) ? 0 : 1); --i) {
+    if (!is_constant(operands[i])) continue;
+    const detail::Value& value = ConstantOf(operands[i]);
+    if (IsIdentity(kind, value, type)) return operands[1 - i];
+    if (Absorbs(kind, value, type)) return operands[i];
+  }
+  return std::nullopt;
+}
+
+int Terms::Apply(const Operator& op, Type type, Term::Operands operands, bool accumulates) {
+  if (const std::optional<int> simpler = Simplified(op, type, operands)) return *simpler;
+  // The terms of a float reduction stay apart, or another order would give another constant.
+  const bool may_fold = !accumulates || RegroupsExactly(type);
+  if (may_fold &&
+      std::ranges::all_of(operands, [&](int x) { return at(x).form == Form::kConstant; })) {
+    std::vector<detail::Value> values;
+    for (const int operand : operands) values.push_back(ConstantOf(operand));
+    if (const std::optional<detail::Value> value = Fold(op, values)) return Constant(*value);
+  }
+  if (Commutes(op.kind, type) && operands[0] > operands[1]) std::swap(operands[0], operands[1]);
+  const auto number = std::ranges::find(operators_, op) - operators_.begin();
+  if (number == std::ssize(operators_)) operators_.push_back(op);
+  Key key = {3, number};
+  key.insert(key.end(), operands.begin(), operands.end());
+  const bool reduces =
+      accumulates || std::ranges::any_of(operands, [&](int operand) {
+        return at(operand).reduces && (op.kind == Kind::kMinus || Applies(operand, op.kind) ||
+                                       (op.kind == Kind::kAdd && Applies(operand, Kind::kMinus)));
+      });
+  const int term = Intern(key, {Form::kApply, type, static_cast<int>(number), operands}).first;
+  terms_[term].reduces |= reduces;
+  return term;
+}
+
+}  // namespace cinn_ir::proving

@@ -1,0 +1,264 @@
+#include "tracer.h"
+
+#include <cinn_ir/stack.h>
+
+#include <algorithm>
+
+namespace cinn_ir::proving {
+namespace {
+
+Numbers ValuesIn(const Box& box, const Nest& nest, const std::vector<int>& formulas) {
+  Numbers values;
+  values.reserve(formulas.size());
+  for (const int formula : formulas) values.push_back(box.ValueOf(nest.formulas[formula]));
+  return values;
+}
+
+bool HoldsIn(const Box& box, const Statement& statement, int formula) {
+  return formula == kNone || (HoldsIn(box, statement, statement.roles[formula].under) &&
+                              box.ValueOf(statement.nest.formulas[formula]) != 0);
+}
+
+Interval RangeIn(const Box& box, const Bounds& bounds) {
+  return {box.Of(bounds.begin).min, box.Of(bounds.end).max - 1};
+}
+
+}  // namespace
+
+struct Tracer::Frame {
+  const Instance& instance;
+  const Statement& statement;
+  Box box;
+  boost::unordered_flat_map<int, int> shared = {};
+};
+
+/// Finds the last iteration that has the wanted values, by halving each loop in turn.
+class Tracer::Search {
+ public:
+  Search(const Tracer& tracer, const Nest& nest, const Wanted& wanted)
+      : deadline_(tracer.deadline_), nest_(nest), wanted_(wanted), box_(tracer.sizes_) {
+    for (const Bounds& each : nest.bounds) first_ = box_.Add(each.var, {}) + 1 - nest.bounds.size();
+  }
+
+  /// The first `depth` loops are as in `iteration`. If `is_earlier`, the next one is below it.
+  bool Run(const Numbers& iteration, std::size_t depth, bool is_earlier) {
+    for (std::size_t i = 0; i < depth; ++i) at(i) = {iteration[i], iteration[i]};
+    return From(depth, is_earlier ? iteration[depth] - 1 : Interval::kInfinity);
+  }
+
+  Numbers Found() {
+    Numbers iteration;
+    for (std::size_t i = 0; i < nest_.bounds.size(); ++i) iteration.push_back(at(i).min);
+    return iteration;
+  }
+
+ private:
+  Interval& at(std::size_t depth) { return box_.at(first_ + depth); }
+
+  bool From(std::size_t depth, std::int64_t most = Interval::kInfinity) {
+    if (depth == nest_.bounds.size()) {
+      const auto holds = [&](const Expr& guard) { return box_.ValueOf(guard) != 0; };
+      const auto is_met = [&](const auto& one) { return box_.ValueOf(*one.first) == one.second; };
+      return std::ranges::all_of(nest_.guards, holds) && std::ranges::all_of(wanted_, is_met);
+    }
+    const Bounds& bounds = nest_.bounds[depth];
+    // A guard around a loop may be all that keeps its bounds meaningful.
+    if (!RangeIn(box_, bounds).is_bounded() && !IsPossible(depth)) return false;
+    const Interval range{box_.ValueOf(bounds.begin), std::min(box_.ValueOf(bounds.end) - 1, most)};
+    if (range.min > range.max) return false;
+    if (most == Interval::kInfinity) return Within(depth, range);
+    return Within(depth, {range.max, range.max}) ||
+           (range.min < range.max && Within(depth, {range.min, range.max - 1}));
+  }
+
+  bool Within(std::size_t depth, Interval range) {
+    deadline_.Tick();
+    at(depth) = range;
+    if (!IsPossible(depth + 1)) return false;
+    if (range.min == range.max) return From(depth + 1);
+    const std::int64_t middle = range.min + (range.max - range.min) / 2;
+    return Within(depth, {middle + 1, range.max}) || Within(depth, {range.min, middle});
+  }
+
+  bool IsPossible(std::size_t free_from) {
+    for (std::size_t i = free_from; i < nest_.bounds.size(); ++i) {
+      at(i) = RangeIn(box_, nest_.bounds[i]);
+      if (at(i).min > at(i).max) return false;
+    }
+    const auto may_be_met = [&](const auto& one) {
+      const Interval range = box_.Of(*one.first);
+      return range.min <= one.second && one.second <= range.max;
+    };
+    return std::ranges::all_of(wanted_, may_be_met) &&
+           std::ranges::all_of(nest_.guards,
+                               [&](const Expr& guard) { return box_.Of(guard).max != 0; });
+  }
+
+  const Deadline& deadline_;
+  const Nest& nest_;
+  const Wanted& wanted_;
+  Box box_;
+  std::size_t first_ = 0;
+};
+
+Tracer::Tracer(const Model& model, Side side, const Signature& signature, const Numbers& symbols,
+               Terms& terms, const Deadline& deadline)
+    : model_(model), side_(side), symbols_(symbols), terms_(terms), deadline_(deadline) {
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    sizes_.Add(signature.symbols[i].var, {symbols[i], symbols[i]});
+  }
+}
+
+Box Tracer::BoxOf(const Instance& instance) const {
+  Box box = sizes_;
+  const std::vector<Bounds>& bounds = model_.statements[instance.statement].nest.bounds;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    box.Add(bounds[i].var, {instance.iteration[i], instance.iteration[i]});
+  }
+  return box;
+}
+
+std::vector<Interval> Tracer::Ranges(int statement, Box& box) const {
+  std::vector<Interval> ranges;
+  box = sizes_;
+  for (const Bounds& each : model_.statements[statement].nest.bounds) {
+    box.Add(each.var, ranges.emplace_back(RangeIn(box, each)));
+  }
+  return ranges;
+}
+
+bool Tracer::Runs(const Instance& instance, int under) const {
+  const Box box = BoxOf(instance);
+  const Statement& statement = model_.statements[instance.statement];
+  const auto is_inside = [&](const Bounds& each) {
+    const std::int64_t value = box.ValueOf(each.var);
+    return box.ValueOf(each.begin) <= value && value < box.ValueOf(each.end);
+  };
+  const auto holds = [&](const Expr& guard) { return box.ValueOf(guard) != 0; };
+  return std::ranges::all_of(statement.nest.bounds, is_inside) &&
+         std::ranges::all_of(statement.nest.guards, holds) && HoldsIn(box, statement, under);
+}
+
+Numbers Tracer::Evaluate(const Instance& instance, const std::vector<int>& formulas) const {
+  return ValuesIn(BoxOf(instance), model_.statements[instance.statement].nest, formulas);
+}
+
+bool Tracer::Precedes(const Instance& a, const Instance& b) const {
+  for (std::size_t i = 0; i < model_.CommonDepth(a.statement, b.statement); ++i) {
+    if (a.iteration[i] != b.iteration[i]) return a.iteration[i] < b.iteration[i];
+  }
+  return a.statement < b.statement;
+}
+
+std::optional<Instance> Tracer::Latest(int statement, const Instance& limit, std::size_t depth,
+                                       const Wanted& wanted) const {
+  const std::size_t common = model_.CommonDepth(statement, limit.statement);
+  if (statement >= limit.statement && common <= depth) return std::nullopt;
+  Search search(*this, model_.statements[statement].nest, wanted);
+  bool is_found = statement < limit.statement && search.Run(limit.iteration, common, false);
+  for (std::size_t level = common; !is_found && level-- > depth;) {
+    is_found = search.Run(limit.iteration, level, true);
+  }
+  return is_found ? std::optional(Instance{statement, search.Found()}) : std::nullopt;
+}
+
+std::optional<Instance> Tracer::SourceOf(const Instance& instance, const ArrayAccess& read) const {
+  const Array& array = model_.arrays[read.array];
+  if (array.writers.empty()) return std::nullopt;
+  const Numbers cell = Evaluate(instance, read.cell);
+  std::optional<Instance> last;
+  for (auto writer = array.writers.rbegin(); writer != array.writers.rend(); ++writer) {
+    const Statement& statement = model_.statements[*writer];
+    Wanted wanted;
+    for (std::size_t i = 0; i < cell.size(); ++i) {
+      wanted.emplace_back(&statement.nest.formulas[statement.write->cell[i]], cell[i]);
+    }
+    for (const std::size_t owner : model_.OwnerLoops(*writer, read.array)) {
+      const Name& axis = model_.loops[statement.loops[owner]].axis;
+      if (const std::optional<std::size_t> own = model_.LoopOn(instance.statement, axis)) {
+        wanted.emplace_back(&statement.nest.counters[owner], instance.iteration[*own]);
+      }
+    }
+    // Only a run after the one found so far counts, and it shares as many loops with the reader.
+    std::size_t depth = array.depth;
+    const std::size_t shared = last ? model_.CommonDepth(last->statement, instance.statement) : 0;
+    while (depth < shared && last->iteration[depth] == instance.iteration[depth]) ++depth;
+    if (model_.CommonDepth(*writer, instance.statement) < depth) continue;
+    std::optional<Instance> found = Latest(*writer, instance, depth, wanted);
+    if (found && (!last || Precedes(*last, *found))) last = std::move(found);
+  }
+  return last;
+}
+
+bool Tracer::IsUnwritten(const Instance& instance, const ArrayAccess& read,
+                         const std::optional<Instance>& source) const {
+  if (source) {
+    return !model_.HasAxes(instance.statement, source->statement,
+                           model_.OwnerLoops(source->statement, read.array));
+  }
+  const Array& array = model_.arrays[read.array];
+  const bool may_keep = read.is_carry || !model_.statements[instance.statement].origin.defined();
+  return !array.is_parameter || (array.direction == Direction::kOut && !may_keep);
+}
+
+int Tracer::Read(const ArrayAccess& read, int number, const Frame& frame) {
+  const std::optional<Instance> source = SourceOf(frame.instance, read);
+  if (IsUnwritten(frame.instance, read, source)) {
+    if (read.is_carry || read.is_conditional) return terms_.Unwritten();
+    throw FaultMet({RunFault::kUnwrittenRead, side_, symbols_, frame.instance, kNone, number});
+  }
+  if (source) return TermOf(*source);
+  return terms_.Element(read.array, Type(model_.arrays[read.array].type.scalar()),
+                        ValuesIn(frame.box, frame.statement.nest, read.cell));
+}
+
+int Tracer::Compute(int number, Frame& frame) {
+  const Operation& operation = model_.operations[number];
+  const auto formula = [&] {
+    return frame.box.ValueOf(frame.statement.nest.formulas[operation.formula]);
+  };
+  const auto of = [&](int operand) {
+    if (model_.operations[operand].uses < 2)
+      return WithStack([&] { return Compute(operand, frame); });
+    if (const auto found = frame.shared.find(operand); found != frame.shared.end())
+      return found->second;
+    const int term = WithStack([&] { return Compute(operand, frame); });
+    return frame.shared[operand] = term;
+  };
+  switch (operation.form) {
+    case Operation::Form::kConstant:
+      return terms_.Constant(operation.constant);
+    case Operation::Form::kIndex:
+      return terms_.Constant({operation.type.is_unknown() ? kInt32 : operation.type, formula()});
+    case Operation::Form::kRead:
+      return Read(frame.statement.reads[operation.read], operation.read, frame);
+    case Operation::Form::kChoice:
+      return of(operation.operands[formula() != 0 ? 0 : 1]);
+    default:
+      Term::Operands operands;
+      for (const int operand : operation.operands) operands.push_back(of(operand));
+      return terms_.Apply(operation.op, operation.type, operands, operation.accumulator != kNone);
+  }
+}
+
+int Tracer::TermOf(const Instance& instance) {
+  std::pair key(instance.statement, instance.iteration);
+  if (const auto found = stored_.find(key); found != stored_.end()) return found->second;
+  Frame frame{instance, model_.statements[instance.statement], BoxOf(instance)};
+  for (int i = 0; i < std::ssize(frame.statement.requirements); ++i) {
+    const Requirement& requirement = frame.statement.requirements[i];
+    if (!HoldsIn(frame.box, frame.statement, frame.statement.roles[requirement.condition].under) ||
+        frame.box.ValueOf(frame.statement.nest.formulas[requirement.condition]) != 0) {
+      continue;
+    }
+    if (requirement.is_conditional || requirement.fault == RunFault::kCannotRun) {
+      throw Undecided(requirement.what);
+    }
+    throw FaultMet({requirement.fault, side_, symbols_, instance, i});
+  }
+  const int term = WithStack([&] { return Compute(frame.statement.value, frame); });
+  stored_.emplace(std::move(key), term);
+  return term;
+}
+
+}  // namespace cinn_ir::proving
