@@ -18,7 +18,9 @@ function(cinn_ir_add_bench library)
   add_dependencies(bench bench-${library})
 endfunction()
 
-cinn_ir_add_bench(ours cinn_ir::cinn_ir)
+cinn_ir_add_bench(ours cinn_ir::cinn_ir fmt::fmt)
+# For the tests' random schedules.
+target_include_directories(bench-ours PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 if(TARGET cinn_ir_halide)
   cinn_ir_add_bench(halide cinn_ir_halide)
 endif()

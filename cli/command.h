@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cinn_ir/compare_options.h>
+#include <cinn_ir/equivalence_report.h>
 #include <cinn_ir/func.h>
-#include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/report.h>
 
 #include <cstdint>
@@ -44,8 +44,8 @@ class Command {
 /// What the subcommands that prove have in common.
 struct ProofFlags {
   void AddTo(Command& command);
-  EquivalenceOptions Options() const;
-  ExitCode CodeFor(const Equivalence& result) const;
+  EquivalenceCheck Check() const;
+  ExitCode CodeFor(Verdict verdict) const;
 
   bool bit_exact = false;
   double seconds = 10;

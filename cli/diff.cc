@@ -18,6 +18,8 @@ struct DiffArguments {
   CompareOptions options;
   std::string format = "text";
   bool quiet = false;
+  bool verify = false;
+  ProofFlags proof;
 };
 
 bool WantsColor() {
@@ -93,11 +95,15 @@ Action AddPasses(Command& command) {
   command.Value("LOG", args->files[0], "A glog log, or - for standard input");
   command.Comparing(args->options);
   command.Choice("--format", args->format, {"text", "json", "html"}, "The form of the report");
+  command.Flag("--verify", args->verify, "Prove that each pass kept the meaning");
+  args->proof.AddTo(command);
   return [args] {
-    const Report report = ComparePasses(SourceText::Read(args->files[0]), args->options);
+    Report report = ComparePasses(SourceText::Read(args->files[0]), args->options);
+    const ExitCode code =
+        args->verify ? args->proof.CodeFor(VerifyPasses(report, args->proof.Check())) : kSame;
     Show(report, args->format);
     const bool none_read = report.Count(Section::Status::kCutOff) == report.sections.size();
-    return none_read || report.Count(Section::Status::kUnreadable) > 0 ? kUnusable : kSame;
+    return none_read || report.Count(Section::Status::kUnreadable) > 0 ? kUnusable : code;
   };
 }
 

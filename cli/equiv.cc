@@ -29,10 +29,11 @@ Action AddEquiv(Command& command) {
       if (!PassesVerify(*source)) return kUnusable;
       OnlyFunction(*source);
     }
-    const Equivalence result = IrEquivalent(before.root(), after.root(), flags->proof.Options());
+    const Equivalence result =
+        IrEquivalent(before.root(), after.root(), flags->proof.Check().options);
     const auto show = flags->format == "json" ? EquivalenceJson : EquivalenceText;
     std::cout << show(result, Program(before), Program(after));
-    return flags->proof.CodeFor(result);
+    return flags->proof.CodeFor(result.verdict);
   };
 }
 
@@ -42,14 +43,15 @@ void ProofFlags::AddTo(Command& command) {
                 "Seconds for one proof, after which it is unknown; 10 by default");
 }
 
-EquivalenceOptions ProofFlags::Options() const {
+EquivalenceCheck ProofFlags::Check() const {
   constexpr double kLongest = 1e7;
-  return {std::chrono::milliseconds(static_cast<std::int64_t>(std::min(seconds, kLongest) * 1000))};
+  const std::chrono::duration<double> budget(std::min(kLongest, seconds));
+  return {bit_exact, {std::chrono::ceil<std::chrono::milliseconds>(budget)}};
 }
 
-ExitCode ProofFlags::CodeFor(const Equivalence& result) const {
-  if (result.verdict == Verdict::kUnknown) return kUndecided;
-  return result.IsProved(bit_exact) ? kSame : kDifferent;
+ExitCode ProofFlags::CodeFor(Verdict verdict) const {
+  if (verdict == Verdict::kUnknown) return kUndecided;
+  return Equivalence{verdict}.IsProved(bit_exact) ? kSame : kDifferent;
 }
 
 }  // namespace cinn_ir::cli

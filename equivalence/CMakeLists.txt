@@ -15,6 +15,7 @@ cinn_ir_add_library(
   src/graph.cc
   src/hazards.cc
   src/indices.cc
+  src/instance_times.cc
   src/instances.cc
   src/ir_equivalent.cc
   src/keys.cc
@@ -28,5 +29,6 @@ cinn_ir_add_library(
   src/signature.cc
   src/terms.cc
   src/tracer.cc
-  src/trial.cc)
+  src/trial.cc
+  src/verify_passes.cc)
 target_link_libraries(cinn_ir_equivalence PUBLIC cinn_ir::analysis PRIVATE fmt::fmt)

@@ -64,3 +64,7 @@ def bytes_per_node(context: Context, library: str, program: Program) -> float:
 
 def operations(context: Context, library: str, case: str, **settings: object) -> float:
     return float(_run(context, library, case, settings)[0]["operations"])
+
+
+def counter(context: Context, case: str, name: str, **settings: object) -> float:
+    return float(_run(context, "ours", case, settings)[0][name])

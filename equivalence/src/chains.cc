@@ -207,7 +207,12 @@ class TermPairing {
     };
     const Kind comparison = side == kBefore ? Kind::kLT : Kind::kGT;
     const std::size_t common = instances.model().CommonDepth(a.update, b.update);
-    for (const auto& time : instances.Times(a.update, b.update, {0, common, true})) {
+    for (const auto& time : instances.TimesOf(a.update, b.update, {0, common, true})) {
+      if (!instances.NestOf(a.update).IsAffine(time.first) ||
+          !instances.NestOf(b.update).IsAffine(time.second)) {
+        keep(both);  // Any order is possible.
+        return parts;
+      }
       keep(both & instances.solver().Compare(names(first), names(second), comparison, {time}));
       both = both & instances.solver().Compare(names(first), names(second), Kind::kEQ, {time});
     }

@@ -36,7 +36,7 @@ double ElementJudge::Steps() const {
 
 std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements,
                                              const BothSides<int>& terms, Draw draw,
-                                             std::uint64_t seed) {
+                                             std::uint64_t seed, bool may_be_regrouped) {
   const std::vector<Array>& arrays = models_[kBefore].arrays;
   BothSides<Stmt> stores;
   const auto find_stores = [&] {
@@ -64,7 +64,8 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
                              stores[kAfter]);
     }
   }
-  if (!finding && !trial.Differ(values[kBefore], values[kAfter])) return std::nullopt;
+  if (!finding && !trial.Differ(values[kBefore], values[kAfter], may_be_regrouped))
+    return std::nullopt;
   Assumptions assumptions;
   bool has_guessed = false;
   for (const auto& [place, value] : trial.inputs()) {
@@ -79,7 +80,8 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
     Trial whole(terms_, arrays, draw, seed, kInt32);
     try {
       const detail::Value before = whole.ValueOf(terms[kBefore]);
-      if (!whole.Differ(before, whole.ValueOf(terms[kAfter]))) return std::nullopt;
+      if (!whole.Differ(before, whole.ValueOf(terms[kAfter]), may_be_regrouped))
+        return std::nullopt;
     } catch (const RunError&) {
       return std::nullopt;
     }
@@ -111,6 +113,8 @@ std::optional<Equivalence> ElementJudge::Judge(const Instance& element) {
   const Likeness likeness = regrouping_.Compare(terms[kBefore], terms[kAfter]);
   likeness_ = std::min(likeness_, likeness);
   if (likeness != Likeness::kUnlike) return std::nullopt;
+  const bool may_be_regrouped =
+      terms_.FloatReductionsIn(terms[kBefore]) != terms_.FloatReductionsIn(terms[kAfter]);
   // If many elements agree on all inputs, the next is likely to as well.
   constexpr int kTriedHard = 16;
   const int rounds = ++unlike_elements_ <= kTriedHard ? 12 : 1;
@@ -118,7 +122,7 @@ std::optional<Equivalence> ElementJudge::Judge(const Instance& element) {
     for (int draw = 0; draw <= static_cast<int>(Draw::kZeros); ++draw) {
       deadline_.Check();
       auto finding = Try(elements, terms, static_cast<Draw>(draw),
-                         unlike_elements_ * 1000 + round * 10 + draw);
+                         unlike_elements_ * 1000 + round * 10 + draw, may_be_regrouped);
       if (finding) return finding;
     }
   }

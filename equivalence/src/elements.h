@@ -30,7 +30,7 @@ class ElementJudge {
   /// For each dimension of an output, a range that holds the elements that are written.
   std::vector<Interval> WrittenBox(int result) const;
   std::optional<Equivalence> Try(const BothSides<Instance>& elements, const BothSides<int>& terms,
-                                 Draw draw, std::uint64_t seed);
+                                 Draw draw, std::uint64_t seed, bool may_be_regrouped);
 
   const Subject& subject_;
   const BothSides<Model>& models_;

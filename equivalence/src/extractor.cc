@@ -159,7 +159,7 @@ ModelLoop Extractor::NewLoop(const Name& name, const Expr& begin, const Expr& en
   // The prover's own variables start with a question mark.
   Var var(name.view().starts_with('?') ? Name("i") : name, kInt64);
   while (is_taken(var)) var = Var(var->name.str() + "_", kInt64);
-  known_.Bind(var, begin, end);
+  BindRange(known_, var, begin, end);
   return {{var, begin, end}, name};
 }
 

@@ -30,7 +30,7 @@ bool Dataflow::Sees(const Site& read, int writer) const {
 /// Of the instances that each reader may see, the one that runs last. They share `depth` loops.
 Relation Dataflow::Last(const Relation& candidates, int writer, std::size_t depth) {
   const Solver::ExprPairs times =
-      instances_.Times(writer, writer, {depth, model().statements[writer].loops.size(), true});
+      instances_.TimesOf(writer, writer, {depth, model().statements[writer].loops.size(), true});
   if (times.empty() || candidates.IsFunction()) return candidates;
   const std::vector<Var>& vars = instances_.VarsOf(writer);
   std::vector<Expr> key;

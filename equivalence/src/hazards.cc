@@ -79,18 +79,20 @@ class RaceFinder {
     const std::size_t common = model_.CommonDepth(a.statement, b.statement);
     const bool same_cell = instances_.IsWrite(b);
     const auto times = [&](std::size_t from, std::size_t to) {
-      return instances_.Times(a.statement, b.statement, {from, to, same_cell}, false);
+      return instances_.TimesOf(a.statement, b.statement, {from, to, same_cell}, false);
     };
-    const auto is_affine = [](const Solver::ExprPairs& pairs) {
-      return std::ranges::none_of(pairs, [](const auto& pair) {
-        return IsNonlinear(pair.first) || IsNonlinear(pair.second);
+    const auto is_affine = [&](const Solver::ExprPairs& pairs) {
+      return std::ranges::all_of(pairs, [&](const auto& pair) {
+        return instances_.NestOf(a.statement).IsAffine(pair.first) &&
+               instances_.NestOf(b.statement).IsAffine(pair.second);
       });
     };
     for (std::size_t depth = array.depth; depth < common; ++depth) {
       const ModelLoop& loop = model_.loops[model_.statements[a.statement].loops[depth]];
       if (!IsConcurrent(loop.kind) || loop.is_thread()) continue;
+      if (!instances_.MayMeet(a, b)) return;
       Solver::ExprPairs apart = times(depth, depth + 1);
-      if (apart.empty() || !instances_.MayMeet(a, b)) continue;
+      if (apart.empty()) continue;
       // Where a size splits the loop, its neighbours are taken to be concurrent too.
       const bool is_exact = is_affine(apart) && is_affine(times(0, depth));
       if (!is_exact) apart = times(array.depth, common);
@@ -130,9 +132,9 @@ class RaceFinder {
             model_.LoopOn(b, model_.loops[model_.statements[a].loops[axis]].axis);
         if (!other) continue;
         const Relation differing =
-            meeting & instances_.Compare(a, b, Kind::kNE,
-                                         {{instances_.NestOf(a).counters[axis],
-                                           instances_.NestOf(b).counters[*other]}});
+            meeting &
+            instances_.Compare(a, b, Kind::kNE,
+                               {{instances_.Counter(a, axis), instances_.Counter(b, *other)}});
         if (!differing.IsEmpty()) Unite(apart, differing);
       }
     }
@@ -149,7 +151,7 @@ class RaceFinder {
 
   Relation Preceding(int a, int b, std::size_t depth) {
     const Relation pairs =
-        instances_.Compare(a, b, Kind::kEQ, instances_.Times(a, b, {0, depth}, false))
+        instances_.Compare(a, b, Kind::kEQ, instances_.TimesOf(a, b, {0, depth}, false))
             .From(instances_.Domain(a))
             .To(instances_.Domain(b));
     return instances_.InOrder(pairs, a, b, depth, Kind::kLT);

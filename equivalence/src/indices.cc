@@ -15,12 +15,6 @@ using Factors = std::vector<Expr>;
 
 bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
 
-bool IsNonlinearNode(const Node& node) {
-  const BinaryOp* op = AsBinary(node);
-  if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
-  return IsDivision(node.kind()) && !op->b.Is<IntImm>();
-}
-
 Factors FactorsOf(Expr atom) {
   Factors factors;
   while (atom.Is<Mul>()) {
@@ -126,6 +120,12 @@ Expr InRange(const Expr& value, const Expr& begin, const Expr& end) {
   return Make(And{Make(LE{begin, value}), Make(LT{value, end})});
 }
 
+bool IsNonlinearNode(const Node& node) {
+  const BinaryOp* op = AsBinary(node);
+  if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
+  return IsDivision(node.kind()) && !op->b.Is<IntImm>();
+}
+
 bool IsNonlinear(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) { return IsNonlinearNode(node); });
 }
@@ -159,6 +159,39 @@ Expr Tidy(const Expr& expr, const Simplifier& known) {
   if (!needs_more) return known.Simplify(expr);
   return known.Simplify(
       Downcast<Expr>(Rewrite(expr, [&](const Node& node) { return MultiplyOut(node, known); })));
+}
+
+void BindRange(Simplifier& known, const Var& var, const Expr& begin, const Expr& end) {
+  known.Bind(var, begin, end);
+  for (const Expr* bound : {&begin, &end}) {
+    if (!bound->defined()) continue;
+    AnyNode(*bound, [&](const Node& node) {
+      const auto* quotient = node.As<FloorDiv>();
+      if (quotient == nullptr || AsInteger(quotient->b).value_or(0) <= 0) return false;
+      const Expr rounded = Times(Downcast<Expr>(node), quotient->b);
+      known.Assume(InRange(quotient->a, rounded, Plus(rounded, quotient->b)));
+      return false;
+    });
+  }
+}
+
+Expr ProductsByCases(const Expr& expr, const Simplifier& known) {
+  if (!IsNonlinear(expr)) return expr;
+  return Downcast<Expr>(Rewrite(expr, [&](const Node& node) -> Node {
+    if (!node.Is<Mul>() || !IsNonlinearNode(node)) return node;
+    const Factors factors = FactorsOf(Downcast<Expr>(node));
+    for (const Expr& factor : factors) {
+      const Interval range = known.Bounds(factor);
+      if (!range.is_bounded() || range.max >= range.min + kMostCases) continue;
+      const Expr rest = Monomial(*Without(factors, {factor})).ToExpr(kInt64);
+      Expr cases = Times(rest, Int(range.max));
+      for (std::int64_t value = range.max; value-- > range.min;) {
+        cases = Make(Select{Make(LE{factor, Int(value)}), Times(rest, Int(value)), cases});
+      }
+      return cases;
+    }
+    return node;
+  }));
 }
 
 Expr Replace(const Expr& expr, const std::vector<std::pair<Var, Expr>>& values) {

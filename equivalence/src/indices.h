@@ -19,14 +19,24 @@ inline Expr Remainder(const Expr& a, const Expr& b) { return MakeBinary(Kind::kF
 Expr InRange(const Expr& value, const Expr& begin, const Expr& end);
 
 /// Whether it multiplies or divides by something that is no literal.
+bool IsNonlinearNode(const Node& node);
+/// Whether some node of it does.
 bool IsNonlinear(const Expr& expr);
 
 /// Simplify, which also floors divisions where it can, and cancels sizes: `(i * n + j) / n` is `i`
 /// if j is in [0, n). A divisor is taken not to be zero.
 Expr Tidy(const Expr& expr, const Simplifier& known);
 
+/// Simplifier::Bind, which also tells what the quotients in the bounds are.
+void BindRange(Simplifier& known, const Var& var, const Expr& begin, const Expr& end);
+
 /// A quotient q and the rest `sum - q * divisor`, where q takes all the terms that it can.
 std::pair<Linear, Linear> DivideTerms(const Linear& sum, const Linear& divisor);
+
+/// A factor or a quotient with at most this many values can be taken case by case.
+inline constexpr std::int64_t kMostCases = 8;
+/// Makes a product affine where one factor has few values, by a case for each.
+Expr ProductsByCases(const Expr& expr, const Simplifier& known);
 
 /// Replaces variables. Index expressions define none, so nothing can be captured.
 Expr Replace(const Expr& expr, const std::vector<std::pair<Var, Expr>>& values);

@@ -8,18 +8,16 @@
 namespace cinn_ir::proving {
 namespace {
 
-/// `x`, if these are `x / n` and `x % n`.
-Expr Whole(const Expr& high, const Expr& low) {
-  const auto* quotient = high.As<FloorDiv>();
-  const auto* remainder = low.As<FloorMod>();
-  const bool joins = quotient != nullptr && remainder != nullptr &&
-                     SameExpr(quotient->a, remainder->a) && SameExpr(quotient->b, remainder->b);
-  return joins ? quotient->a : Expr();
-}
-
-bool DividesBySize(const Expr& expr) {
-  return AnyNode(expr, [](const Node& node) {
-    return (node.Is<FloorDiv>() || node.Is<FloorMod>()) && !AsBinary(node)->b.Is<IntImm>();
+/// The solver takes a product of sizes for one more size, and must be told when it is 0.
+void AppendProductLaws(const Expr& expr, const Nest& nest, std::vector<Expr>& laws) {
+  AnyNode(expr, [&](const Node& node) {
+    const auto* product = node.As<Mul>();
+    if (product == nullptr || product->b.Is<IntImm>() || product->a.Is<IntImm>()) return false;
+    const auto whole = Downcast<Expr>(node);
+    if (!nest.IsFixed(whole)) return false;
+    const Expr has_zero = Make(Or{Make(EQ{product->a, Int(0)}), Make(EQ{product->b, Int(0)})});
+    laws.push_back(Make(Or{Make(Not{has_zero}), Make(EQ{whole, Int(0)})}));
+    return false;
   });
 }
 
@@ -54,6 +52,7 @@ const Set& Instances::Domain(int statement, int under) {
   std::vector<Expr> conditions = symbol_ranges_;
   for (const Bounds& each : entry.nest.bounds) {
     conditions.push_back(InRange(each.var, each.begin, each.end));
+    AppendProductLaws(each.end, entry.nest, conditions);
   }
   conditions.insert(conditions.end(), entry.nest.guards.begin(), entry.nest.guards.end());
   return domain = solver_.Where(entry.vars, conditions);
@@ -91,79 +90,19 @@ Relation Instances::Meeting(const Site& a, const Site& b, std::size_t depth) {
   const Nest& first = NestOf(a.statement);
   const Nest& second = NestOf(b.statement);
   const bool both_write = IsWrite(a) && IsWrite(b);
-  Solver::ExprPairs equal = Times(a.statement, b.statement, {0, depth, both_write}, false);
+  Solver::ExprPairs equal = TimesOf(a.statement, b.statement, {0, depth, both_write}, false);
   for (std::size_t i = 0; i < a.access->cell.size(); ++i) {
     equal.emplace_back(first.formulas[a.access->cell[i]], second.formulas[b.access->cell[i]]);
   }
   for (const std::size_t owner : model_.OwnerLoops(a.statement, a.access->array)) {
     const Name& axis = model_.loops[model_.statements[a.statement].loops[owner]].axis;
     if (const std::optional<std::size_t> other = model_.LoopOn(b.statement, axis)) {
-      equal.emplace_back(first.counters[owner], second.counters[*other]);
+      equal.emplace_back(Counter(a.statement, owner), Counter(b.statement, *other));
     }
   }
   return Compare(a.statement, b.statement, Kind::kEQ, equal)
       .From(Domain(a.statement, a.access->under))
       .To(Domain(b.statement, b.access->under));
-}
-
-/// `i * n + j` orders as the digits i and j do, which are affine.
-void Instances::AppendDigits(int a, int b, const std::pair<Expr, Expr>& time,
-                             Solver::ExprPairs& digits) {
-  if (!IsNonlinear(time.first) && !IsNonlinear(time.second)) return digits.push_back(time);
-  const Simplifier& first = Of(a).known;
-  const Simplifier& second = Of(b).known;
-  const std::pair<Expr, Expr> tidy = {Tidy(time.first, first), Tidy(time.second, second)};
-  for (const Var& var : VarsOf(a)) {
-    const Linear stride = DivideTerms(first.Linearize(tidy.first), Linear::Atom(var)).first;
-    const Expr by = stride.ToExpr(kInt64);
-    const auto is_in_stride = [&](const Var& other) { return Mentions(by, other); };
-    if (stride.terms.empty() || std::ranges::any_of(VarsOf(a), is_in_stride)) continue;
-    const std::pair high(Tidy(Quotient(tidy.first, by), first),
-                         Tidy(Quotient(tidy.second, by), second));
-    const std::pair low(Tidy(Remainder(tidy.first, by), first),
-                        Tidy(Remainder(tidy.second, by), second));
-    if (std::ranges::any_of(std::array{high.first, high.second, low.first, low.second},
-                            DividesBySize)) {
-      continue;
-    }
-    AppendDigits(a, b, high, digits);
-    return AppendDigits(a, b, low, digits);
-  }
-  digits.push_back(tidy);
-}
-
-Solver::ExprPairs Instances::Times(int a, int b, const Loops& loops, bool keeps_order) {
-  const auto is_settled = [&](const Expr& first, const Expr& second) {
-    return SameExpr(first, second) && std::ranges::none_of(VarsOf(a), [&](const Var& var) {
-             return Mentions(first, var) && !(loops.same_cell && IsCellVar(var));
-           });
-  };
-  Solver::ExprPairs times;
-  for (std::size_t depth = loops.from; depth < loops.to; ++depth) {
-    const Expr& first = NestOf(a).counters[depth];
-    const Expr& second = NestOf(b).counters[depth];
-    if (!is_settled(first, second)) times.emplace_back(first, second);
-  }
-  const auto join_one = [&] {
-    for (std::size_t high = 0; high < times.size(); ++high) {
-      for (std::size_t low = 0; low < times.size(); ++low) {
-        if (keeps_order && low != high + 1) continue;
-        const std::pair whole(Whole(times[high].first, times[low].first),
-                              Whole(times[high].second, times[low].second));
-        if (!whole.first.defined() || !whole.second.defined()) continue;
-        times[high] = whole;
-        times.erase(times.begin() + static_cast<std::ptrdiff_t>(low));
-        return true;
-      }
-    }
-    return false;
-  };
-  while (join_one()) {
-  }
-  Solver::ExprPairs digits;
-  for (const auto& time : times) AppendDigits(a, b, time, digits);
-  std::erase_if(digits, [&](const auto& digit) { return is_settled(digit.first, digit.second); });
-  return digits;
 }
 
 Relation Instances::Compare(int a, int b, Kind comparison, const Solver::ExprPairs& pairs) {
@@ -173,7 +112,7 @@ Relation Instances::Compare(int a, int b, Kind comparison, const Solver::ExprPai
 Instances::Ordered Instances::Order(Relation pairs, int a, int b, const Loops& loops,
                                     Kind comparison) {
   Ordered ordered;
-  for (const auto& time : Times(a, b, loops)) {
+  for (const auto& time : TimesOf(a, b, loops)) {
     const Relation apart = pairs & Compare(a, b, comparison, {time});
     if (!apart.IsEmpty()) ordered.apart.push_back(apart);
     pairs = pairs & Compare(a, b, Kind::kEQ, {time});

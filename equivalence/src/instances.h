@@ -46,6 +46,10 @@ class Instances {
   Set Where(int statement, int formula, bool holds = true);
   /// The values of formulas, in an instance or not.
   Relation Values(int statement, const std::vector<int>& formulas);
+  /// The value of one loop.
+  Expr Counter(int statement, std::size_t depth) {
+    return ByCases(statement, NestOf(statement).counters[depth]);
+  }
   /// Whether no two instances write one element. False means "not seen at a glance".
   bool WritesOnce(int statement);
 
@@ -60,7 +64,7 @@ class Instances {
   Relation Meeting(const Site& a, const Site& b, std::size_t depth);
 
   /// Pairs of values that order instances of `a` and `b` as these loops do, lexicographically.
-  Solver::ExprPairs Times(int a, int b, const Loops& loops, bool keeps_order = true);
+  Solver::ExprPairs TimesOf(int a, int b, const Loops& loops, bool keeps_order = true);
   Relation Compare(int a, int b, Kind comparison, const Solver::ExprPairs& pairs);
   /// With kLT, `apart` holds the pairs whose first instance is in the earlier iteration.
   Ordered Order(Relation pairs, int a, int b, const Loops& loops, Kind comparison);
@@ -78,7 +82,16 @@ class Instances {
     std::map<int, Interval> ranges = {};
   };
 
+  /// A counter in each of two statements. If it has an `extent`, it runs from 0 up to that.
+  struct Time {
+    std::pair<Expr, Expr> values;
+    Expr extent;
+  };
+
   Entry& Of(int statement);
+  /// The same value in every instance, made affine by cases where it can be.
+  Expr ByCases(int statement, const Expr& time);
+  void JoinTimes(int a, int b, std::vector<Time>& times, bool keeps_order);
   void AppendDigits(int a, int b, const std::pair<Expr, Expr>& time, Solver::ExprPairs& digits);
 
   const Model& model_;

@@ -3,6 +3,7 @@
 #include <cinn_ir/stack.h>
 
 #include <algorithm>
+#include <climits>
 
 namespace cinn_ir::proving {
 
@@ -57,8 +58,13 @@ Keys::Inputs Keys::FindNearest(ValueRef value) {
   return nearest;
 }
 
+int Keys::DistanceTo(ValueRef value, int input) {
+  const auto found = std::ranges::find(Nearest(value), input, &Inputs::value_type::second);
+  return found == Nearest(value).end() ? INT_MIN : found->first;
+}
+
 Relation Keys::Of(ValueRef value, int input) {
-  if (std::ranges::count(Nearest(value), input, &Inputs::value_type::second) == 0) return {};
+  if (DistanceTo(value, input) < 0) return {};
   const auto [entry, is_new] = keys_.try_emplace({value, input});
   if (is_new) entry->second = WithStack([&] { return Find(value, input); });
   return entry->second;
@@ -75,7 +81,9 @@ Relation Keys::Find(ValueRef value, int input) {
     return instances.Values(operation.statement, graph_.ReadOf(value).cell);
   }
   std::vector<Relation> parts;
-  const auto add = [&](ValueRef part, const Relation& to) {
+  const auto add = [&](ValueRef part, const Relation& to, int further = 0) {
+    // In `A[i, j] - max(A[i, ...])`, the element behind the reduction would hide j.
+    if (DistanceTo(part, input) != DistanceTo(value, input) - further) return;
     const Relation key = Of(part, input);
     if (key.defined()) parts.push_back(to.defined() ? to.Then(key) : key);
   };
@@ -83,7 +91,7 @@ Relation Keys::Find(ValueRef value, int input) {
   if (is_fold) {
     add({value.operation, Part::kSource}, {});
     for (const Flow::Updates& updates : graph_.FlowOf(value).updates) {
-      add(graph_.TermOf(updates.statement), updates.to);
+      add(graph_.TermOf(updates.statement), updates.to, 1);
     }
   } else if (operation.form == Form::kRead) {
     const std::vector<Branch>& branches = graph_.Branches(value);

@@ -15,7 +15,8 @@ class Keys {
 
   /// A few of the parameters that a value depends on, those behind the fewest reductions first.
   std::vector<int> InputsOf(ValueRef value);
-  /// From each instance to the first element of `input` that it depends on. No handle if unknown.
+  /// From each instance to the first element of `input` that it depends on through the fewest
+  /// reductions. No handle if unknown.
   Relation Of(ValueRef value, int input);
 
  private:
@@ -24,6 +25,8 @@ class Keys {
 
   const Inputs& Nearest(ValueRef value);
   Inputs FindNearest(ValueRef value);
+  /// Negative if it is not among the nearest.
+  int DistanceTo(ValueRef value, int input);
   Relation Find(ValueRef value, int input);
 
   Graph& graph_;

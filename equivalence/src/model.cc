@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "indices.h"
+
 namespace cinn_ir::proving {
 
 bool ModelLoop::is_thread() const {
@@ -15,6 +17,16 @@ std::vector<Var> Nest::Vars() const {
   vars.reserve(bounds.size());
   for (const Bounds& each : bounds) vars.push_back(each.var);
   return vars;
+}
+
+bool Nest::IsFixed(const Expr& expr) const {
+  return std::ranges::none_of(bounds, [&](const Bounds& each) { return Mentions(expr, each.var); });
+}
+
+bool Nest::IsAffine(const Expr& expr) const {
+  return !AnyNode(expr, [&](const Node& node) {
+    return IsNonlinearNode(node) && !IsFixed(Downcast<Expr>(node));
+  });
 }
 
 std::size_t Model::CommonDepth(int a, int b) const {

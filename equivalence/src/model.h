@@ -69,6 +69,10 @@ struct Nest {
   std::vector<Expr> counters;
 
   std::vector<Var> Vars() const;
+  /// Whether `expr` uses none of the coordinates.
+  bool IsFixed(const Expr& expr) const;
+  /// Whether it multiplies and divides the coordinates by literals only.
+  bool IsAffine(const Expr& expr) const;
 };
 
 struct FormulaRole {

@@ -28,16 +28,19 @@ class Normalizer {
     for (std::size_t i = 0; i < nest_.formulas.size(); ++i) {
       if (statement_.roles[i].is_passive) TidyFormula(i, known);
     }
+    Simplifier ranges = symbols_;
+    for (Bounds& each : nest_.bounds) {
+      each = {each.var, ProductsByCases(each.begin, ranges), ProductsByCases(each.end, ranges)};
+      ranges.Bind(each.var, each.begin, each.end);
+    }
+    for (std::vector<Expr>* exprs : {&nest_.guards, &nest_.formulas}) {
+      for (Expr& expr : *exprs) expr = ProductsByCases(expr, ranges);
+    }
     return std::move(nest_);
   }
 
  private:
   Var Fresh() { return Var("?v" + std::to_string(fresh_++), kInt64); }
-
-  bool IsFixed(const Expr& expr) const {
-    return std::ranges::none_of(nest_.bounds,
-                                [&](const Bounds& each) { return Mentions(expr, each.var); });
-  }
 
   /// Visits the expressions that decide the coordinates.
   void ForEachActive(FunctionRef<void(Expr&)> visit) {
@@ -72,7 +75,7 @@ class Normalizer {
     Simplifier known = symbols_;
     for (Bounds& each : nest_.bounds) {
       each = {each.var, Tidy(each.begin, known), Tidy(each.end, known)};
-      known.Bind(each.var, each.begin, each.end);
+      BindRange(known, each.var, each.begin, each.end);
     }
     for (const Expr& guard : std::exchange(nest_.guards, {})) {
       const Expr left = Tidy(guard, known);
@@ -130,7 +133,7 @@ class Normalizer {
 
   bool IsAtMost(const Expr& a, const Expr& b) {
     if (symbols_.ProveNonNegative(symbols_.Linearize(Less(b, a)))) return true;
-    if ((a.Is<IntImm>() && b.Is<IntImm>()) || !IsFixed(a) || !IsFixed(b)) return false;
+    if ((a.Is<IntImm>() && b.Is<IntImm>()) || !nest_.IsFixed(a) || !nest_.IsFixed(b)) return false;
     return solver_.Where({}, {Make(GT{a, b})}).IsEmpty();
   }
 
@@ -143,7 +146,7 @@ class Normalizer {
         const std::int64_t factor = slack->FactorOf(each.var);
         if (factor == 0) continue;
         const Expr rest = Linear(*slack).AddTerm(each.var, -factor).ToExpr(kInt64);
-        if (!IsFixed(rest)) break;
+        if (!nest_.IsFixed(rest)) break;
         const Expr limit = Quotient(rest, Int(std::abs(factor)));
         const Expr bound = Tidy(factor < 0 ? Plus(limit, Int(1)) : Less(Int(0), limit), symbols_);
         if (!(factor < 0 ? IsAtMost(bound, each.end) : IsAtMost(each.begin, bound))) break;
@@ -216,7 +219,7 @@ class Normalizer {
   bool JoinSplitOfSize() {
     for (std::size_t inner = nest_.bounds.size(); inner-- > 0;) {
       const Bounds low = nest_.bounds[inner];
-      if (AsInteger(low.begin) != 0 || low.end.Is<IntImm>() || !IsFixed(low.end)) continue;
+      if (AsInteger(low.begin) != 0 || low.end.Is<IntImm>() || !nest_.IsFixed(low.end)) continue;
       for (std::size_t outer = 0; outer < nest_.bounds.size(); ++outer) {
         const Bounds high = nest_.bounds[outer];
         const bool runs_forward = symbols_.Prove(Make(GE{low.end, Int(0)})) ||
@@ -254,7 +257,7 @@ class Normalizer {
   bool Unfuse(const Expr& dividend, const Expr& divisor) {
     const auto fused = std::ranges::find_if(
         nest_.bounds, [&](const Bounds& each) { return each.var.SameAs(dividend); });
-    if (fused == nest_.bounds.end() || AsInteger(fused->begin) != 0 || !IsFixed(divisor)) {
+    if (fused == nest_.bounds.end() || AsInteger(fused->begin) != 0 || !nest_.IsFixed(divisor)) {
       return false;
     }
     const Bounds whole = *fused;
@@ -332,7 +335,7 @@ Nest Normalize(const Statement& statement, const Simplifier& symbols, Solver& so
 bool IsCellVar(const Node& var) { return NameOf(var).view().starts_with("?c"); }
 
 Simplifier KnownIn(const Nest& nest, Simplifier symbols) {
-  for (const Bounds& each : nest.bounds) symbols.Bind(each.var, each.begin, each.end);
+  for (const Bounds& each : nest.bounds) BindRange(symbols, each.var, each.begin, each.end);
   for (const Expr& guard : nest.guards) symbols.Assume(guard);
   return symbols;
 }

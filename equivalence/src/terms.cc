@@ -1,6 +1,7 @@
 #include "terms.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace cinn_ir::proving {
 
@@ -78,6 +79,20 @@ int Terms::Apply(const Operator& op, Type type, Term::Operands operands, bool ac
   const int term = Intern(key, {Form::kApply, type, static_cast<int>(number), operands}).first;
   terms_[term].reduces |= reduces;
   return term;
+}
+
+std::vector<int> Terms::FloatReductionsIn(int term) const {
+  std::vector<int> reductions;
+  boost::unordered_flat_set<int> seen;
+  for (std::vector<int> waiting = {term}; !waiting.empty();) {
+    const int next = waiting.back();
+    waiting.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (at(next).reduces && !RegroupsExactly(at(next).type)) reductions.push_back(next);
+    waiting.insert(waiting.end(), at(next).operands.begin(), at(next).operands.end());
+  }
+  std::ranges::sort(reductions);
+  return reductions;
 }
 
 }  // namespace cinn_ir::proving

@@ -38,7 +38,9 @@ class Terms {
   /// Uses only laws that keep the bits.
   int Apply(const Operator& op, Type type, Term::Operands operands, bool accumulates = false);
 
-  std::size_t size() const { return terms_.size(); }
+  /// The float reductions that `term` is made from, in order.
+  std::vector<int> FloatReductionsIn(int term) const;
+
   const Term& at(int term) const { return terms_[term]; }
   const detail::Value& ConstantOf(int term) const { return constants_[at(term).detail]; }
   const Input& InputOf(int term) const { return inputs_[at(term).detail]; }

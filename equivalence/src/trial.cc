@@ -25,6 +25,8 @@ double DrawNumber(Draw draw, std::uint64_t bits, bool is_float) {
       return from(1, is_float ? 9 : 3);
     case Draw::kSigned:
       return from(-9, 19);
+    case Draw::kNegative:
+      return from(-9, 7);
     case Draw::kBits:
       return from(0, 2);
     case Draw::kFractions:
@@ -102,7 +104,6 @@ Value Trial::Find(int number) {
   }
   const Value value = Compute(op, {operands.data(), operands.size()});
   if (term.reduces && value.type.is_float()) {
-    has_reduction_ = true;
     const bool is_small_whole = value.real == std::trunc(value.real) &&
                                 std::abs(value.real) < (value.type.bits() > 16 ? 0x1p23 : 0x1p7);
     if (!is_small_whole && !IsIdempotent(op.kind)) {
@@ -112,10 +113,11 @@ Value Trial::Find(int number) {
   return value;
 }
 
-bool Trial::Differ(const Value& a, const Value& b) const {
+bool Trial::Differ(const Value& a, const Value& b, bool may_be_regrouped) const {
   const double first = Convert(a, kFloat64).real;
   const double second = Convert(b, kFloat64).real;
-  if (!has_reduction_) return a.type == b.type ? !SameValue(a, b) : DifferBeyond(first, second, 0);
+  if (!may_be_regrouped)
+    return a.type == b.type ? !SameValue(a, b) : DifferBeyond(first, second, 0);
   // The order of a reduction shows in NaNs and in large sums that cancel.
   if (draw_ == Draw::kSpecial || draw_ == Draw::kLarge) return false;
   if (rounding_ == 0 && std::isfinite(first) != std::isfinite(second)) return true;

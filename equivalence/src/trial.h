@@ -8,7 +8,16 @@
 namespace cinn_ir::proving {
 
 /// What kind of numbers the inputs are.
-enum class Draw : std::uint8_t { kSmall, kSigned, kBits, kFractions, kLarge, kSpecial, kZeros };
+enum class Draw : std::uint8_t {
+  kSmall,
+  kSigned,
+  kNegative,
+  kBits,
+  kFractions,
+  kLarge,
+  kSpecial,
+  kZeros
+};
 
 class Trial {
  public:
@@ -20,8 +29,9 @@ class Trial {
   /// Throws RunError at a trap.
   detail::Value ValueOf(int term);
 
-  /// Whether two values differ by more than another order of the reductions met so far explains.
-  bool Differ(const detail::Value& a, const detail::Value& b) const;
+  /// Whether two values differ. If `may_be_regrouped`, that must be by more than another order of
+  /// the reductions met so far explains.
+  bool Differ(const detail::Value& a, const detail::Value& b, bool may_be_regrouped) const;
   /// The input elements that were read, by array and element.
   const std::map<std::pair<int, Numbers>, detail::Value>& inputs() const { return inputs_; }
 
@@ -36,7 +46,6 @@ class Trial {
   Type guess_;
   boost::unordered_flat_map<int, detail::Value> values_;
   std::map<std::pair<int, Numbers>, detail::Value> inputs_;
-  bool has_reduction_ = false;
   /// The greatest allowance of a float reduction that rounded.
   double rounding_ = 0;
 };

@@ -102,7 +102,9 @@ double JudgePairs(int count, const EquivalenceOptions& options) {
     EXPECT_EQ(Contradiction(before, after, result), "")
         << "seed " << seed << ", " << ToString(result.verdict) << ": " << result.reason << '\n'
         << after;
-    EXPECT_TRUE(seed % 2 == 1 || !result.counterexample)
+    // A step that rounds a size up can overflow at the largest sizes.
+    EXPECT_TRUE(seed % 2 == 1 || !result.counterexample ||
+                result.counterexample->fault == RunFault::kOverflow)
         << "seed " << seed << ": " << result.reason << '\n'
         << after;
     if (shows_unknown && result.verdict == Verdict::kUnknown) {

@@ -10,6 +10,7 @@ from typing import Any
 from driver import native
 from driver.context import Context
 from driver.goal import AtMost, Faster, Goal
+from driver.nests import axes, nest
 from driver.tvm_build import module
 
 
@@ -38,34 +39,17 @@ WORKLOADS = (
 )
 
 
-def _axes(count: int, letter: str = "v") -> str:
-    return ", ".join(f"{letter}{i}" for i in range(count))
-
-
-def _nest(name: str, shape: tuple[int, ...], value: str, reduced: tuple[int, ...] = ()) -> str:
-    def block(label: str, count: int, stored: str) -> str:
-        bind = f"{_axes(count)} = axis.bind({_axes(count, 'i')})"
-        return f"ScheduleBlock({label}) {{\n{bind}\n{name}[{_axes(len(shape))}] = {stored}\n}}"
-
-    text = block(name, len(shape + reduced), value)
-    for depth, extent in reversed(list(enumerate(shape + reduced))):
-        text = f"for (i{depth}, 0, {extent}) {{\n{text}\n}}"
-        if depth == len(shape):
-            text = block(f"{name}_init", depth, "0.0f") + "\n" + text
-    return text
-
-
 def _text(work: Workload, extra: int) -> Iterator[str]:
-    at, out = _axes(len(work.output)), list(work.output)
+    at, out = axes(len(work.output)), list(work.output)
     chain = ["D", *(f"X{i}" for i in range(extra)), "E"]
     yield f"function f (in A: float32{list(work.data)}, in W: float32{list(work.weights)},"
     yield f"out E: float32{out}) {{\nbuffer P: float32{list(work.data)}"
     yield from (f"buffer {name}: float32{out}" for name in ["C", *chain[:-1]])
-    yield _nest("P", work.data, f"A[{_axes(len(work.data))}] * 2.0f")
-    yield _nest("C", work.output, f"C[{at}] + {work.term}", work.reduced)
-    yield _nest("D", work.output, f"max(C[{at}], 0.0f)")
+    yield nest("P", work.data, f"A[{axes(len(work.data))}] * 2.0f")
+    yield nest("C", work.output, f"C[{at}] + {work.term}", work.reduced)
+    yield nest("D", work.output, f"max(C[{at}], 0.0f)")
     for source, name in zip(chain, chain[1:], strict=False):
-        yield _nest(name, work.output, f"{source}[{at}] + 1.0f")
+        yield nest(name, work.output, f"{source}[{at}] + 1.0f")
     yield "}"
 
 
@@ -74,11 +58,13 @@ def _tvm_function(work: Workload) -> Any:
     data = te.placeholder(work.data, name="A")
     weights = te.placeholder(work.weights, name="W")
     scaled = te.compute(work.data, lambda *v: data[v] * 2.0, name="P")
-    axes = [te.reduce_axis((0, extent), name=f"k{i}") for i, extent in enumerate(work.reduced)]
+    summed_over = [
+        te.reduce_axis((0, extent), name=f"k{i}") for i, extent in enumerate(work.reduced)
+    ]
 
     def reduction(*spatial: Any) -> Any:
-        names = {f"v{i}": axis for i, axis in enumerate([*spatial, *axes])}
-        return te.sum(eval(work.term, {"P": scaled, "W": weights, **names}), axis=axes)
+        names = {f"v{i}": axis for i, axis in enumerate([*spatial, *summed_over])}
+        return te.sum(eval(work.term, {"P": scaled, "W": weights, **names}), axis=summed_over)
 
     summed = te.compute(work.output, reduction, name="C")
     relu = te.compute(work.output, lambda *v: te.max(summed[v], 0.0), name="D")

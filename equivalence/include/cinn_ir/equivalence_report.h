@@ -20,6 +20,10 @@ struct EquivalenceCheck {
   EquivalenceOptions options = {};
 };
 
+/// Judges each change in a report of ComparePasses. It notes the verdict in that section, and names
+/// in the summary the first pass that changed the meaning. Returns the worst verdict.
+Verdict VerifyPasses(Report& report, const EquivalenceCheck& check = {});
+
 /// Why the two were not proved equivalent, or nothing. An unknown verdict fails.
 std::optional<std::string> CheckEquivalent(const IrOrText& before, const IrOrText& after,
                                            const EquivalenceCheck& check = {});

@@ -1,0 +1,57 @@
+#include <cinn_ir/equivalence_report.h>
+#include <cinn_ir/escape.h>
+#include <cinn_ir/parallel.h>
+#include <cinn_ir/verify.h>
+#include <fmt/core.h>
+
+namespace cinn_ir {
+namespace {
+
+Equivalence Judge(const Section& section, const EquivalenceOptions& options) {
+  try {
+    for (const Problem& problem : FindProblems(section.lhs.node, 1)) {
+      return {Verdict::kUnknown, "before is ill-formed: " + problem.message};
+    }
+    return IrEquivalent(section.lhs.node, section.rhs.node, options);
+  } catch (const VerifyError& error) {
+    Counterexample example;
+    example.places.push_back({false, error.problem().path, error.problem().message});
+    return {Verdict::kDifferent, "after is ill-formed", {}, example};
+  } catch (const Error& error) {
+    return {Verdict::kUnknown, error.what()};
+  }
+}
+
+}  // namespace
+
+Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
+  std::vector<Equivalence> results(report.sections.size(), {Verdict::kEquivalent});
+  ParallelFor(results.size(), [&](std::size_t i) {
+    Section& section = report.sections[i];
+    if (section.status == Section::Status::kCutOff) results[i].verdict = Verdict::kUnknown;
+    if (section.status != Section::Status::kChanged) return;
+    results[i] = Judge(section, check.options);
+    if (!section.note.empty()) section.note += '\n';
+    section.note += EquivalenceText(results[i], section.lhs, section.rhs);
+    section.note.pop_back();
+  });
+  Verdict worst = Verdict::kEquivalent;
+  std::size_t unknown = 0;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i].verdict == Verdict::kUnknown) {
+      ++unknown;
+    } else if (!results[i].IsProved(check.bit_exact)) {
+      report.summary +=
+          "\nthe first pass that changed the meaning: " + Printable(report.sections[i].title);
+      return results[i].verdict;
+    } else if (results[i].verdict != Verdict::kEquivalent) {
+      worst = results[i].verdict;
+    }
+  }
+  report.summary += unknown > 0
+                        ? fmt::format("\n{} of the passes could not be verified", unknown)
+                        : fmt::format("\nevery pass gave a function that is {}", ToString(worst));
+  return unknown > 0 ? Verdict::kUnknown : worst;
+}
+
+}  // namespace cinn_ir
