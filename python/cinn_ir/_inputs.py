@@ -1,12 +1,18 @@
 """Makes a node of whatever stands for a program: text, a TVM object, a pickle."""
 
 import sys
-from typing import Any, TypeAlias
+from typing import Protocol, TypeAlias
 
 from . import _core
 
-Program: TypeAlias = Any
-"""A Node, its text, or a TVM PrimFunc or IRModule. TVM is optional, so its types go unnamed."""
+
+class TvmObject(Protocol):
+    """A PrimFunc or an IRModule. TVM is optional, so this cannot name them."""
+
+    def __chandle__(self) -> int: ...
+
+
+Program: TypeAlias = _core.Node | str | TvmObject
 
 
 def as_node(program: Program) -> _core.Node:

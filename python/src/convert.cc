@@ -239,8 +239,8 @@ Attr Convert<Attr>::From(nb::handle object) {
     return FromPython<AttrList>(object);
   if (PyDict_Check(object.ptr())) {
     const nb::list entries = EntriesOf(object);
-    if (entries.size() > 0 && NodeIn(entries[0][0]) != nullptr) return MapFromPython<Var>(object);
-    return MapFromPython<std::string>(object);
+    if (entries.empty() || NodeIn(entries[0][0]) == nullptr) return FromPython<AttrMap>(object);
+    return MapFromPython<Var>(object);
   }
   if (ValueIn(object, nb::type<Type>()) != nullptr) return FromPython<Type>(object);
   if (IsInteger(object)) return FromPython<std::int64_t>(object);

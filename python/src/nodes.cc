@@ -223,11 +223,11 @@ void AddNodeMethods(nb::class_<Node>& node) {
 }  // namespace
 
 void BindNodes(nb::module_& module) {
-  nb::class_<Type>(module, "Type", nb::is_final(),
-                   "The type of a value, as the text form spells it.");
+  const nb::class_<Type> type(module, "Type", nb::is_final(),
+                              "The type of a value, as the text form spells it.");
   nb::class_<Node> node(module, "Node", "Immutable IR. `==` and `hash` are structural.");
   nb::class_<Expr, Node> expr(module, "Expr", "A value.");
-  nb::class_<Stmt, Node>(module, "Stmt", "A statement.");
+  const nb::class_<Stmt, Node> stmt(module, "Stmt", "A statement.");
   const nb::class_<AnyBinary, Expr> binary(module, "BinaryOp", "An operator with two operands.");
 #define CINN_IR_ROW(kind, Struct, Base) DeclareNode<Struct>(module, #kind);
   CINN_IR_NODES(CINN_IR_ROW)

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 
 import pytest
+from tvm import s_tir, tirx
 from tvm_ffi import structural_equal
 
 import cinn_ir as ir
@@ -52,3 +53,24 @@ def test_the_interpreter_agrees_with_compiled_code(name):
     ours = ir.run(func, arguments)
     assert same_results(ours, run_compiled(operator(name), arguments))
     assert ours and not same_results(ours, arguments)
+
+
+@pytest.mark.parametrize("number", range(0, 2 * len(NAMES), 1 if LONG else 10))
+def test_both_agree_after_each_of_tvms_lowering_passes(number):
+    name, made = schedule(number)
+    arguments = ir.seeded_arguments(operator(name), 1)
+    stages = [made.mod]
+    for lower in (
+        s_tir.transform.LowerInitBlock,
+        s_tir.transform.PlanAndUpdateBufferAllocationLocation,
+        s_tir.transform.ConvertBlocksToOpaque,
+        s_tir.transform.CompactBufferAllocation,
+        s_tir.transform.LowerOpaqueBlock,
+        tirx.transform.FlattenBuffer,
+        tirx.transform.VectorizeLoop,
+        tirx.transform.CommonSubexprElim,
+    ):
+        stages.append(lower()(stages[-1]))
+    assert count_agreements(stages)[1] > 0
+    expected = ir.run(operator(name), arguments)
+    assert all(same_results(expected, ir.run(stage, arguments)) for stage in stages)

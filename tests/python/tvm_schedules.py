@@ -79,6 +79,13 @@ def _random_step(s, rng):
     rng.choice(steps)()
 
 
+def _compiles(s):
+    """TVM accepts steps that nest parallel loops or leave a buffer undefined, and fails later."""
+    nests = (s.get_loops(block) for block in _blocks(s, s.get_sblock("root")))
+    parallel = (sum(s.get(loop).kind == tirx.ForKind.PARALLEL for loop in nest) for nest in nests)
+    return max(parallel) < 2 and tirx.analysis.verify_well_formed(s.mod, assert_mode=False)
+
+
 def _random_primitives(name, rng):
     schedule = s_tir.Schedule(operator(name), error_render_level="none")
     left = rng.randint(2, 8)
@@ -88,6 +95,8 @@ def _random_primitives(name, rng):
             _random_step(trial, rng)
         except (s_tir.ScheduleError, tvm.error.InternalError, IndexError, ValueError):
             continue  # TVM refused it, or the block has nothing for this step to work on.
+        if not _compiles(trial):
+            continue
         schedule, left = trial, left - 1
         if left == 0:
             break
@@ -105,10 +114,11 @@ def schedule(number):
     raise AssertionError(f"MetaSchedule rejected each of its samples for {name}")
 
 
-def run_compiled(func, arguments):
+def run_compiled(func, arguments, vectorize=True):
     """The contents of each parameter after TVM's compiled code has run on them."""
     tensors = {name: tvm.runtime.tensor(np.array(array)) for name, array in arguments.items()}
-    tirx.build(func, target=_TARGET)(*tensors.values())
+    with tvm.transform.PassContext(config={"tirx.disable_vectorize": not vectorize}):
+        tirx.build(func, target=_TARGET)(*tensors.values())
     return {name: tensor.numpy() for name, tensor in tensors.items()}
 
 

@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import Any, Literal
 
-from tvm import ir, tirx
+from tvm import tirx
 
 from .. import _core
 from .._core import Expr, Stmt
@@ -168,8 +168,11 @@ class _Statements:
             return _core.For(var, zero, extent, body, "thread_bind", thread_axis=axis, attrs=marks)
         if not key.startswith("pragma_"):
             refuse(node, f"its key {key} may change what its body means")
-        if isinstance(subject, ir.Var) and subject not in values.scope:
-            subject = "an inner loop"  # Lowering puts a loop's pragmas in front of the loop.
+        inner = node.body
+        while isinstance(inner, tirx.AttrStmt):
+            inner = inner.body
+        if isinstance(inner, tirx.For) and inner.loop_var.same_as(subject):
+            subject = {"loop": "next"}  # Its variable is not in scope yet.
         attrs = values.attrs(node, {key: node.value, "node": subject}, {"tvm.attr": key})
         name = self._block_names.take(key)
         return _core.ScheduleBlockRealize(

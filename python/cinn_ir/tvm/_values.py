@@ -47,7 +47,9 @@ _EFFECTS: dict[int, Literal["pure", "reads_memory", "side_effects"]] = {
 
 @cache
 def _named_type(name: str) -> Type | None:
-    type_ = Type(name or "void")
+    if not name.isalnum():
+        return None
+    type_ = Type(name)
     return type_ if type_.bits > 0 or str(type_) in ("void", "handle") else None
 
 
@@ -92,7 +94,7 @@ class Values:
             return Type("void")
         if not isinstance(ty, ir.PrimType):
             refuse(ty)
-        name = str(ty.dtype)
+        name = str(ty.dtype) or "void"
         return _named_type(name) or refuse(ty, f"there is no type {name}")
 
     def define(self, var: Any) -> _core.Var:
