@@ -7,6 +7,7 @@ from ._core import *  # noqa: F403
 from ._core import __version__ as __version__
 from .comparing import *  # noqa: F403
 from .errors import *  # noqa: F403
+from .proving import *  # noqa: F403
 from .running import *  # noqa: F403
 
 if _typing.TYPE_CHECKING:

@@ -15,5 +15,6 @@ void BindComparing(nb::module_& module);
 void BindSchedule(nb::module_& module);
 void BindPasses(nb::module_& module);
 void BindInterpreter(nb::module_& module);
+void BindProving(nb::module_& module);
 
 }  // namespace cinn_ir::python

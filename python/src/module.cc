@@ -13,6 +13,7 @@ NB_MODULE(_core, module) {
   BindSchedule(module);
   BindPasses(module);
   BindInterpreter(module);
+  BindProving(module);
   // Assigning to `__class__` would let one struct be read as another.
   for (const nb::handle value : nb::borrow<nb::dict>(PyModule_GetDict(module.ptr())).values()) {
     if (value.is_type())

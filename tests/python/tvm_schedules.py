@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 import tvm
+import tvm_ffi
 from tvm import s_tir, tirx
 from tvm.s_tir import meta_schedule
 
@@ -79,11 +80,17 @@ def _random_step(s, rng):
     rng.choice(steps)()
 
 
+def _parallel_loops(stmt):
+    loops = []
+    tvm_ffi.structural_walk(stmt, (tirx.For, loops.append))
+    return [loop for loop in loops if loop.kind == tirx.ForKind.PARALLEL]
+
+
 def _compiles(s):
     """TVM accepts steps that nest parallel loops or leave a buffer undefined, and fails later."""
-    nests = (s.get_loops(block) for block in _blocks(s, s.get_sblock("root")))
-    parallel = (sum(s.get(loop).kind == tirx.ForKind.PARALLEL for loop in nest) for nest in nests)
-    return max(parallel) < 2 and tirx.analysis.verify_well_formed(s.mod, assert_mode=False)
+    func = s.mod["main"]
+    nested = any(_parallel_loops(loop.body) for loop in _parallel_loops(func.body))
+    return not nested and s_tir.analysis.verify_well_formed(func, assert_mode=False)
 
 
 def _random_primitives(name, rng):
@@ -99,8 +106,8 @@ def _random_primitives(name, rng):
             continue
         schedule, left = trial, left - 1
         if left == 0:
-            break
-    return schedule
+            return schedule
+    return None
 
 
 def schedule(number):
@@ -111,7 +118,7 @@ def schedule(number):
     for _ in range(20):
         if (made := make(name, rng)) is not None:
             return name, made
-    raise AssertionError(f"MetaSchedule rejected each of its samples for {name}")
+    raise AssertionError(f"TVM made no schedule of {name}")
 
 
 def run_compiled(func, arguments, vectorize=True):
