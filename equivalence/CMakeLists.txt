@@ -26,6 +26,7 @@ cinn_ir_add_library(
   src/prover.cc
   src/regrouping.cc
   src/runs.cc
+  src/shortcuts.cc
   src/signature.cc
   src/terms.cc
   src/tracer.cc

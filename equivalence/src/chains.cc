@@ -238,8 +238,14 @@ class TermPairing {
 Outcome MatchChains(Matcher& matcher, const Matcher::Pair& values, const Relation& pairs, Kind op,
                     Type type) {
   const BothSides<Relation> at = {pairs.ToFirst(), pairs.ToSecond()};
-  const std::size_t first_rank = matcher.graph(kBefore).DomainOf(values[kBefore]).rank();
-  const std::size_t rank = first_rank + matcher.graph(kAfter).DomainOf(values[kAfter]).rank();
+  const auto rank_of = [&](Side side) {
+    return matcher.graph(side)
+        .instances()
+        .VarsOf(matcher.graph(side).at(values[side]).statement)
+        .size();
+  };
+  const std::size_t first_rank = rank_of(kBefore);
+  const std::size_t rank = first_rank + rank_of(kAfter);
   const bool both_fold = matcher.graph(kBefore).IsFold(values[kBefore]) &&
                          matcher.graph(kAfter).IsFold(values[kAfter]);
   Outcome failure{Grade::kUnproved, pairs};

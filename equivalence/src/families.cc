@@ -86,8 +86,9 @@ class Flattener {
     part.term.part = ValueRef::Part::kSource;
     ++part.age;
     Add(part, on_spine);
-    for (const auto& [update, to] : graph_.FlowOf(whole.term).updates) {
-      const Relation members = whole.at.Then(to);
+    for (const Flow::Updates& updates : graph_.FlowOf(whole.term).updates) {
+      const int update = updates.statement;
+      const Relation members = whole.at.Then(graph_.ToUpdates(whole.term, updates));
       if (members.IsEmpty()) continue;
       const Model& model = graph_.model();
       Add({graph_.TermOf(update), members.ToSecond(),

@@ -118,6 +118,7 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
         take(std::exchange(found, {}), depth);
         if (!open.defined()) break;
       }
+      if (!instances_.MayMeet(read, instances_.WriteOf(*writer), depth)) continue;
       Relation to = instances_.Meeting(read, instances_.WriteOf(*writer), depth);
       if (!flow.sources.empty()) to = to.From(open);
       if (to.IsEmpty()) continue;
@@ -145,20 +146,21 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
   return flow;
 }
 
-/// Those `updates`, from reader to update, that come after the reader's source.
-Relation Dataflow::SinceSource(const Relation& updates, int update, const Flow::Source& source) {
-  if (source.statement == kNone) return updates;
+/// From a reader to the updates that come after its source: no handle if none do, and nothing if
+/// all do.
+std::optional<Relation> Dataflow::SinceSource(int update, const Flow::Source& source) {
+  if (source.statement == kNone) return std::nullopt;
   if (model().CommonDepth(source.statement, update) == source.depth) {
-    return source.statement < update ? updates : Relation();
+    return source.statement < update ? std::nullopt : std::optional(Relation());
   }
   const Relation pairs = instances_.Meeting(instances_.WriteOf(source.statement),
                                             instances_.WriteOf(update), source.depth);
   const auto in_order = [&](Kind comparison) {
     return instances_.InOrder(pairs, source.statement, update, source.depth, comparison, true);
   };
-  if (!in_order(Kind::kGT).defined()) return updates;
+  if (!in_order(Kind::kGT).defined()) return std::nullopt;
   const Relation later = in_order(Kind::kLT);
-  return later.defined() ? updates & source.to.Then(later) : later;
+  return later.defined() ? source.to.Then(later) : later;
 }
 
 void Dataflow::AddUpdates(const Site& read, Flow& flow) {
@@ -166,16 +168,24 @@ void Dataflow::AddUpdates(const Site& read, Flow& flow) {
   for (const int update : array.writers) {
     if (!IsUpdate(update) || !instances_.MayMeet(read, instances_.WriteOf(update))) continue;
     Relation all;
+    bool is_whole = true;
     for (const Flow::Source& source : flow.sources) {
-      if (model().CommonDepth(read.statement, update) < source.depth) continue;
+      if (model().CommonDepth(read.statement, update) < source.depth ||
+          !instances_.MayMeet(read, instances_.WriteOf(update), source.depth))
+        continue;
       Relation to = instances_.Meeting(read, instances_.WriteOf(update), source.depth);
       if (flow.sources.size() > 1) to = to.From(source.where);
       // Where every update comes first, which is usual, the order adds no constraint.
       if (read.statement == update ||
           instances_.InOrder(to, read.statement, update, source.depth, Kind::kLT).defined()) {
         to = instances_.InOrder(to, read.statement, update, source.depth, Kind::kGT);
+        is_whole = false;
       }
-      if (to.defined()) to = SinceSource(to, update, source);
+      if (const std::optional<Relation> since =
+              to.defined() ? SinceSource(update, source) : std::nullopt) {
+        to = since->defined() ? to & *since : *since;
+        is_whole = false;
+      }
       if (to.defined() && !to.IsEmpty()) Unite(all, to);
     }
     if (!all.defined()) continue;
@@ -190,7 +200,7 @@ void Dataflow::AddUpdates(const Site& read, Flow& flow) {
     }
     if (!Sees(read, update)) Unite(flow.unwritten, all.Domain());
     flow.op = op;
-    flow.updates.push_back({update, all.Coalesced()});
+    flow.updates.push_back({update, all.Coalesced(), is_whole});
   }
 }
 

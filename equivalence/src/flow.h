@@ -21,6 +21,8 @@ struct Flow {
   struct Updates {
     int statement;
     Relation to;
+    /// Whether they are all that touch the element in the iteration of the source.
+    bool is_whole;
   };
 
   std::vector<Source> sources;
@@ -54,7 +56,7 @@ class Dataflow {
   Relation Last(const Relation& candidates, int writer, std::size_t depth);
   void KeepLatest(std::vector<Flow::Source>& found, std::size_t depth);
   void AddUpdates(const Site& read, Flow& flow);
-  Relation SinceSource(const Relation& updates, int update, const Flow::Source& source);
+  std::optional<Relation> SinceSource(int update, const Flow::Source& source);
   bool Sees(const Site& read, int writer) const;
 
   Instances& instances_;

@@ -12,8 +12,12 @@ using detail::Value;
 using Form = Operation::Form;
 using Part = ValueRef::Part;
 
-const Set& Graph::DomainOf(ValueRef value) const {
-  return instances().Domain(at(value).statement, at(value).under);
+Set Graph::DomainOf(ValueRef value) {
+  return shortcuts_.Domain(at(value).statement, at(value).under);
+}
+
+Relation Graph::ToUpdates(ValueRef fold, const Flow::Updates& updates) {
+  return shortcuts_.ToUpdates(at(fold).statement, at(fold).read, updates);
 }
 
 const ArrayAccess& Graph::ReadOf(ValueRef value) const {
@@ -44,10 +48,16 @@ const std::vector<Branch>& Graph::Branches(ValueRef value) {
                           instances().Where(operation.statement, operation.formula, i == 0)});
     }
   } else if (operation.form == Form::kRead && value.part != Part::kInitial && !IsFold(value)) {
-    for (const Flow::Source& source : FlowOf(value).sources) {
-      branches.push_back(source.statement == kNone
-                             ? Branch{{value.operation, Part::kInitial}, source.where}
-                             : Branch{{model_.statements[source.statement].value}, {}, source.to});
+    const std::vector<Flow::Source>& sources = FlowOf(value).sources;
+    for (const Flow::Source& source : sources) {
+      if (source.statement == kNone) {
+        branches.push_back(
+            {{value.operation, Part::kInitial}, sources.size() == 1 ? Set() : source.where});
+      } else {
+        branches.push_back({{model_.statements[source.statement].value},
+                            {},
+                            shortcuts_.ToSource(operation.statement, operation.read, source)});
+      }
     }
   }
   return branches_[value] = std::move(branches);
@@ -131,7 +141,7 @@ std::optional<Value> Graph::ConstantIn(ValueRef value, const Set& set, int fuel)
     return Fold(operation.op, operands);
   }
   for (const Branch& branch : Branches(value)) {
-    const Set there = branch.to.defined() ? branch.to.From(set).Range() : set & branch.where;
+    const Set there = branch.After(set.Identity()).Range();
     if (there.IsEmpty()) continue;
     const std::optional<Value> part = ConstantIn(branch.next, there, fuel - 1);
     if (!part || (constant && !SameValue(*part, *constant))) return std::nullopt;

@@ -4,7 +4,7 @@
 #include <compare>
 #include <map>
 
-#include "flow.h"
+#include "shortcuts.h"
 
 namespace cinn_ir::proving {
 
@@ -22,24 +22,28 @@ struct ValueRef {
 /// One case of a value that is some other value.
 struct Branch {
   ValueRef next;
-  /// It has one of these: the instances in which it is taken, or a function to those of `next`.
+  /// The instances in which it is taken, or a function to those of `next`; or neither, if it is the
+  /// only case.
   Set where = {};
   Relation to = {};
 
   /// Continues a relation that leads to this value's instances.
   Relation After(const Relation& path) const {
-    return to.defined() ? path.Then(to) : path.To(where);
+    return to.defined() ? path.Then(to) : where.defined() ? path.To(where) : path;
   }
 };
 
 class Graph {
  public:
-  explicit Graph(Dataflow& flow) : flow_(flow), model_(flow.model()) {}
+  /// Without `takes_shortcuts`, branches and updates lead only to instances that really run.
+  Graph(Dataflow& flow, bool takes_shortcuts)
+      : flow_(flow), model_(flow.model()), shortcuts_(flow, takes_shortcuts) {}
 
   Instances& instances() const { return flow_.instances(); }
   const Model& model() const { return model_; }
   const Operation& at(ValueRef value) const { return model_.operations[value.operation]; }
-  const Set& DomainOf(ValueRef value) const;
+  /// Holds the instances that evaluate it.
+  Set DomainOf(ValueRef value);
   const ArrayAccess& ReadOf(ValueRef value) const;
   const Flow& FlowOf(ValueRef value) const;
 
@@ -47,6 +51,8 @@ class Graph {
   bool IsFold(ValueRef value) const;
   /// The cases of a choice or a read, which cover its instances; none for any other value.
   const std::vector<Branch>& Branches(ValueRef value);
+  /// From the instances of a fold to those of one of its updates.
+  Relation ToUpdates(ValueRef fold, const Flow::Updates& updates);
   /// What an update combines with the old value.
   ValueRef TermOf(int update) const;
 
@@ -64,6 +70,7 @@ class Graph {
 
   Dataflow& flow_;
   const Model& model_;
+  Shortcuts shortcuts_;
   std::map<ValueRef, std::vector<Branch>> branches_;
   std::map<ValueRef, std::optional<detail::Value>> constants_;
   std::map<std::tuple<ValueRef, Kind, bool>, bool> chains_;

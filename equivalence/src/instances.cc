@@ -86,6 +86,22 @@ bool Instances::MayMeet(const Site& a, const Site& b) {
   return true;
 }
 
+bool Instances::MayMeet(const Site& a, const Site& b, std::size_t depth) const {
+  const Nest& first = model_.statements[a.statement].nest;
+  const Nest& second = model_.statements[b.statement].nest;
+  const Simplifier plain;
+  for (std::size_t i = 0; depth > 0 && i < a.access->cell.size(); ++i) {
+    const Expr& index = first.formulas[a.access->cell[i]];
+    const auto moves_it = [&](const Bounds& each) { return Mentions(index, each.var); };
+    if (std::any_of(first.bounds.begin() + static_cast<std::ptrdiff_t>(depth), first.bounds.end(),
+                    moves_it))
+      continue;
+    const Linear gap = plain.Linearize(index) - plain.Linearize(second.formulas[b.access->cell[i]]);
+    if (gap.AsConstant().value_or(0) != 0) return false;
+  }
+  return true;
+}
+
 Relation Instances::Meeting(const Site& a, const Site& b, std::size_t depth) {
   const Nest& first = NestOf(a.statement);
   const Nest& second = NestOf(b.statement);

@@ -40,6 +40,7 @@ class Instances {
 
   const Nest& NestOf(int statement) { return Of(statement).nest; }
   const std::vector<Var>& VarsOf(int statement) { return Of(statement).vars; }
+  const Simplifier& Known(int statement) { return Of(statement).known; }
   /// The instances that evaluate what is under this formula.
   const Set& Domain(int statement, int under = kNone);
   /// Where a formula has this truth value, in an instance or not.
@@ -60,6 +61,8 @@ class Instances {
   }
   /// False only if their ranges show that they touch no common element.
   bool MayMeet(const Site& a, const Site& b);
+  /// The same, in one iteration of `depth` loops, where their indices may differ by a constant.
+  bool MayMeet(const Site& a, const Site& b, std::size_t depth) const;
   /// The instances that touch one element of one copy, in the same iteration of `depth` loops.
   Relation Meeting(const Site& a, const Site& b, std::size_t depth);
 

@@ -49,10 +49,6 @@ bool AnyRequirement(const BothSides<Model>& models, FunctionRef<bool(const Requi
   });
 }
 
-bool HasTrap(const Model& model) {
-  return std::ranges::any_of(model.operations, &Operation::may_trap);
-}
-
 /// Whether one run shows all the faults that any data could give.
 bool IsOblivious(const Model& model) {
   return !HasTrap(model) && std::ranges::none_of(model.statements, [](const Statement& statement) {

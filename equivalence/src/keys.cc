@@ -91,7 +91,7 @@ Relation Keys::Find(ValueRef value, int input) {
   if (is_fold) {
     add({value.operation, Part::kSource}, {});
     for (const Flow::Updates& updates : graph_.FlowOf(value).updates) {
-      add(graph_.TermOf(updates.statement), updates.to, 1);
+      add(graph_.TermOf(updates.statement), graph_.ToUpdates(value, updates), 1);
     }
   } else if (operation.form == Form::kRead) {
     const std::vector<Branch>& branches = graph_.Branches(value);
@@ -103,7 +103,7 @@ Relation Keys::Find(ValueRef value, int input) {
     }
     if (parts.size() == 1 && last->to.defined() &&
         (operation.under != kNone || branches.size() > 1)) {
-      Relation extended = last->to.Hull().Then(Of(last->next, input));
+      Relation extended = parts[0].Hull();
       if (extended.IsFunction()) return extended;
     }
   } else {

@@ -17,7 +17,8 @@ Outcome Fails(const Relation& pairs, bool is_final) { return {Grade::kUnproved, 
 }  // namespace
 
 Matcher::Matcher(BothSides<Dataflow*> flows, Set sizes, const Deadline& deadline)
-    : graphs_{Graph(*flows[kBefore]), Graph(*flows[kAfter])},
+    : graphs_{Graph(*flows[kBefore], !HasTrap(flows[kAfter]->model())),
+              Graph(*flows[kAfter], !HasTrap(flows[kAfter]->model()))},
       keys_{Keys(graphs_[kBefore]), Keys(graphs_[kAfter])},
       sizes_(std::move(sizes)),
       deadline_(deadline) {}

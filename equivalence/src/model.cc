@@ -8,6 +8,10 @@
 
 namespace cinn_ir::proving {
 
+bool HasTrap(const Model& model) {
+  return std::ranges::any_of(model.operations, &Operation::may_trap);
+}
+
 bool ModelLoop::is_thread() const {
   return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
 }

@@ -169,4 +169,7 @@ struct Model {
   bool HasAxes(int b, int a, const std::vector<std::size_t>& depths) const;
 };
 
+/// Whether some data makes it fault.
+bool HasTrap(const Model& model);
+
 }  // namespace cinn_ir::proving

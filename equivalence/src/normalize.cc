@@ -334,6 +334,8 @@ Nest Normalize(const Statement& statement, const Simplifier& symbols, Solver& so
 
 bool IsCellVar(const Node& var) { return NameOf(var).view().starts_with("?c"); }
 
+std::size_t DimensionOf(const Var& cell_var) { return std::stoul(cell_var->name.str().substr(2)); }
+
 Simplifier KnownIn(const Nest& nest, Simplifier symbols) {
   for (const Bounds& each : nest.bounds) BindRange(symbols, each.var, each.begin, each.end);
   for (const Expr& guard : nest.guards) symbols.Assume(guard);

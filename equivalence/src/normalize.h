@@ -15,6 +15,9 @@ Nest Normalize(const Statement& statement, const Simplifier& symbols, Solver& so
 /// Whether, in a result of Normalize, `var` is one index of the element that is written.
 bool IsCellVar(const Node& var);
 
+/// Which index it is.
+std::size_t DimensionOf(const Var& cell_var);
+
 /// What holds in every instance.
 Simplifier KnownIn(const Nest& nest, Simplifier symbols);
 
