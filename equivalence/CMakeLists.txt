@@ -2,6 +2,7 @@ cinn_ir_add_library(
   equivalence
   src/box.cc
   src/chains.cc
+  src/cover.cc
   src/elements.cc
   src/equivalence_report.cc
   src/extract.cc

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "cover.h"
+
 namespace cinn_ir::proving {
 namespace {
 
@@ -27,21 +29,26 @@ bool Dataflow::Sees(const Site& read, int writer) const {
   return model().HasAxes(read.statement, writer, model().OwnerLoops(writer, read.access->array));
 }
 
-/// Of the instances that each reader may see, the one that runs last. They share `depth` loops.
-Relation Dataflow::Last(const Relation& candidates, int writer, std::size_t depth) {
-  const Solver::ExprPairs times =
-      instances_.TimesOf(writer, writer, {depth, model().statements[writer].loops.size(), true});
-  if (times.empty() || candidates.IsFunction()) return candidates;
+Relation Dataflow::To(const Site& read, const Flow::Source& source) {
+  const int writer = source.statement;
+  if (!source.earlier.defined()) {
+    source.last = source.earlier =
+        instances_.Meeting(read, instances_.WriteOf(writer), source.depth);
+  }
+  if (source.last.defined()) return source.last;
+  const Solver::ExprPairs times = instances_.TimesOf(
+      writer, writer, {source.depth, model().statements[writer].loops.size(), true});
+  if (times.empty() || source.earlier.IsFunction()) return source.last = source.earlier;
   const std::vector<Var>& vars = instances_.VarsOf(writer);
   std::vector<Expr> key;
   for (const auto& time : times) key.push_back(time.first);
   key.insert(key.end(), vars.begin(), vars.end());
-  const Relation timed = candidates.Then(instances_.solver().Function(vars, key));
-  return timed.Greatest().Dropping(0, times.size()).Coalesced();
+  const Relation timed = source.earlier.Then(instances_.solver().Function(vars, key));
+  return source.last = timed.Greatest().Dropping(0, times.size()).Coalesced();
 }
 
 /// Where two writers both come before a reader, drops the earlier one.
-void Dataflow::KeepLatest(std::vector<Flow::Source>& found, std::size_t depth) {
+void Dataflow::KeepLatest(const Site& read, std::vector<Flow::Source>& found, std::size_t depth) {
   for (std::size_t i = 0; i < found.size(); ++i) {
     for (std::size_t j = 0; j < i && found[i].where.defined(); ++j) {
       Flow::Source& a = found[i];
@@ -52,24 +59,25 @@ void Dataflow::KeepLatest(std::vector<Flow::Source>& found, std::size_t depth) {
       }
       const Set both = a.where & b.where;
       if (both.IsEmpty()) continue;
-      const Relation pairs = a.to.From(both).Reversed().Then(b.to);
+      const Relation pairs = To(read, a).From(both).Reversed().Then(To(read, b));
       const Relation later =
           instances_.InOrder(pairs, a.statement, b.statement, depth, Kind::kGT, true);
       if (later.defined()) {
-        const Set wins = (a.to.From(both).Then(later) & b.to).Domain();
+        const Set wins = (To(read, a).From(both).Then(later) & To(read, b)).Domain();
         b.where = Without(b.where, wins);
       }
       if (b.where.defined()) a.where = Without(a.where, b.where);
     }
   }
   std::erase_if(found, [](const Flow::Source& source) { return !source.where.defined(); });
-  for (Flow::Source& source : found) source.to = source.to.From(source.where);
+  for (Flow::Source& source : found) {
+    if (source.last.defined()) source.last = source.last.From(source.where);
+  }
 }
 
 /// The last instance of `writer` in an earlier iteration of these loops.
 std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
-                                            const Instances::Loops& loops, Set open,
-                                            bool needs_instances) {
+                                            const Instances::Loops& loops, Set open) {
   std::vector<Flow::Source> found;
   const Relation meeting =
       instances_.Meeting(read, instances_.WriteOf(writer), loops.from).From(open);
@@ -80,8 +88,7 @@ std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
        ++apart) {
     Relation to = apart->From(open);
     if (to.IsEmpty()) continue;
-    if (needs_instances) to = Last(to, writer, loops.from);
-    found.push_back({to.Domain(), writer, to, loops.from});
+    found.push_back({to.Domain(), writer, loops.from, to});
     open = Without(open, found.back().where);
   }
   return found;
@@ -100,10 +107,10 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
   Flow flow;
   Set open = instances_.Domain(read.statement, read.access->under);
   const auto take = [&](std::vector<Flow::Source> found, std::size_t depth) {
-    if (needs_instances && found.size() > 1) KeepLatest(found, depth);
+    if (needs_instances && found.size() > 1) KeepLatest(read, found, depth);
     for (Flow::Source& source : found) {
       if (!Sees(read, source.statement)) Unite(flow.unwritten, source.where);
-      if (open.defined()) open = Without(open, source.where);
+      if (open.defined()) open = source.earlier.defined() ? Without(open, source.where) : Set();
       flow.sources.push_back(std::move(source));
     }
   };
@@ -119,24 +126,27 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
         if (!open.defined()) break;
       }
       if (!instances_.MayMeet(read, instances_.WriteOf(*writer), depth)) continue;
+      if (flow.sources.empty() &&
+          IsCoveredOnce(model(), read, *writer, depth, instances_.KnownAsWritten(read.statement))) {
+        found.push_back({open, *writer, depth});
+        continue;
+      }
       Relation to = instances_.Meeting(read, instances_.WriteOf(*writer), depth);
       if (!flow.sources.empty()) to = to.From(open);
       if (to.IsEmpty()) continue;
-      if (needs_instances) to = Last(to, *writer, depth);
-      found.push_back({to.Domain(), *writer, to, depth});
+      found.push_back({to.Domain(), *writer, depth, to});
     }
     take(std::exchange(found, {}), depth);
     if (!open.defined() || std::next(level) == depths.end()) break;
     const Instances::Loops loops{*std::next(level), depth};
     for (const int writer : writers) {
       if (model().CommonDepth(read.statement, writer) < depth) continue;
-      std::ranges::move(Carried(read, writer, loops, open, needs_instances),
-                        std::back_inserter(found));
+      std::ranges::move(Carried(read, writer, loops, open), std::back_inserter(found));
     }
     take(std::move(found), loops.from);
   }
   if (!open.defined()) return flow;
-  flow.sources.push_back({open, kNone, {}, array.depth});
+  flow.sources.push_back({open, kNone, array.depth});
   // What a conditional store leaves of an output is the caller's, unless the function reads it.
   const bool is_ending = !model().statements[read.statement].origin.defined();
   const bool may_keep = is_ending || (read.access->is_carry && array.readers.empty());
@@ -148,7 +158,8 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
 
 /// From a reader to the updates that come after its source: no handle if none do, and nothing if
 /// all do.
-std::optional<Relation> Dataflow::SinceSource(int update, const Flow::Source& source) {
+std::optional<Relation> Dataflow::SinceSource(const Site& read, int update,
+                                              const Flow::Source& source) {
   if (source.statement == kNone) return std::nullopt;
   if (model().CommonDepth(source.statement, update) == source.depth) {
     return source.statement < update ? std::nullopt : std::optional(Relation());
@@ -160,7 +171,7 @@ std::optional<Relation> Dataflow::SinceSource(int update, const Flow::Source& so
   };
   if (!in_order(Kind::kGT).defined()) return std::nullopt;
   const Relation later = in_order(Kind::kLT);
-  return later.defined() ? source.to.Then(later) : later;
+  return later.defined() ? To(read, source).Then(later) : later;
 }
 
 void Dataflow::AddUpdates(const Site& read, Flow& flow) {
@@ -182,7 +193,7 @@ void Dataflow::AddUpdates(const Site& read, Flow& flow) {
         is_whole = false;
       }
       if (const std::optional<Relation> since =
-              to.defined() ? SinceSource(update, source) : std::nullopt) {
+              to.defined() ? SinceSource(read, update, source) : std::nullopt) {
         to = since->defined() ? to & *since : *since;
         is_whole = false;
       }

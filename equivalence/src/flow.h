@@ -13,10 +13,12 @@ struct Flow {
     Set where;
     /// kNone for what the array held at the start.
     int statement = kNone;
-    /// A function, from the reading instance to the storing one.
-    Relation to = {};
     /// The two are in the same iteration of this many loops.
     std::size_t depth = 0;
+    /// The storing instances that come before each reading one. No handle if there is just one, and
+    /// nothing has needed it yet.
+    mutable Relation earlier = {};
+    mutable Relation last = {};
   };
   struct Updates {
     int statement;
@@ -44,6 +46,8 @@ class Dataflow {
   /// Whether this statement's instances count as updates.
   bool IsUpdate(int statement);
   const Flow& Of(int statement, int read);
+  /// From each reading instance to the storing one that it sees.
+  Relation To(const Instances::Site& read, const Flow::Source& source);
   /// `Of(...).unwritten`, with less work for the accumulator of an update.
   Set Unwritten(int statement, int read);
 
@@ -52,11 +56,10 @@ class Dataflow {
 
   Flow FindSources(const Site& read, bool needs_instances);
   std::vector<Flow::Source> Carried(const Site& read, int writer, const Instances::Loops& loops,
-                                    Set open, bool needs_instances);
-  Relation Last(const Relation& candidates, int writer, std::size_t depth);
-  void KeepLatest(std::vector<Flow::Source>& found, std::size_t depth);
+                                    Set open);
+  void KeepLatest(const Site& read, std::vector<Flow::Source>& found, std::size_t depth);
   void AddUpdates(const Site& read, Flow& flow);
-  std::optional<Relation> SinceSource(int update, const Flow::Source& source);
+  std::optional<Relation> SinceSource(const Site& read, int update, const Flow::Source& source);
   bool Sees(const Site& read, int writer) const;
 
   Instances& instances_;

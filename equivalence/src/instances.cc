@@ -41,6 +41,10 @@ Instances::Entry& Instances::Of(int statement) {
   return *entry;
 }
 
+Simplifier Instances::KnownAsWritten(int statement) const {
+  return KnownIn(model_.statements[statement].nest, known_);
+}
+
 const Set& Instances::Domain(int statement, int under) {
   Entry& entry = Of(statement);
   Set& domain = entry.domains[under];
@@ -107,6 +111,15 @@ Relation Instances::Meeting(const Site& a, const Site& b, std::size_t depth) {
   const Nest& second = NestOf(b.statement);
   const bool both_write = IsWrite(a) && IsWrite(b);
   Solver::ExprPairs equal = TimesOf(a.statement, b.statement, {0, depth, both_write}, false);
+  // Where the element decides a loop on both sides alike, it is equal anyway.
+  std::vector<std::pair<Var, Expr>> element;
+  for (const Var& var : VarsOf(b.statement)) {
+    const bool is_known = IsWrite(b) && IsCellVar(var);
+    element.emplace_back(
+        var, is_known ? first.formulas[a.access->cell[DimensionOf(var)]] : Var("?open", kInt64));
+  }
+  std::erase_if(
+      equal, [&](const auto& time) { return SameExpr(time.first, Replace(time.second, element)); });
   for (std::size_t i = 0; i < a.access->cell.size(); ++i) {
     equal.emplace_back(first.formulas[a.access->cell[i]], second.formulas[b.access->cell[i]]);
   }

@@ -41,6 +41,8 @@ class Instances {
   const Nest& NestOf(int statement) { return Of(statement).nest; }
   const std::vector<Var>& VarsOf(int statement) { return Of(statement).vars; }
   const Simplifier& Known(int statement) { return Of(statement).known; }
+  /// The same in the statement's own loops.
+  Simplifier KnownAsWritten(int statement) const;
   /// The instances that evaluate what is under this formula.
   const Set& Domain(int statement, int under = kNone);
   /// Where a formula has this truth value, in an instance or not.

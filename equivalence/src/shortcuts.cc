@@ -120,7 +120,8 @@ const Relation& Shortcuts::ToAllTerms(int statement, int read) {
 }
 
 Relation Shortcuts::ToSource(int statement, int read, const Flow::Source& source) {
-  if (!IsByCell(source.statement)) return source.to;
+  if (!IsByCell(source.statement))
+    return flow_.To({statement, &model_.statements[statement].reads[read]}, source);
   const Relation to = ToCell(statement, read, source.statement, {});
   return flow_.Of(statement, read).sources.size() == 1 ? to : to.From(source.where);
 }

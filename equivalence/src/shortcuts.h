@@ -17,7 +17,7 @@ class Shortcuts {
   /// If it is not enabled, everything stands for itself.
   Shortcuts(Dataflow& flow, bool is_enabled);
 
-  /// What may stand for `source.to` of this read.
+  /// What may stand for Dataflow::To of this read.
   Relation ToSource(int statement, int read, const Flow::Source& source);
   /// What may stand for `updates.to` of this read.
   Relation ToUpdates(int statement, int read, const Flow::Updates& updates);
