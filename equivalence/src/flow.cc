@@ -94,6 +94,18 @@ std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
   return found;
 }
 
+/// Where one statement writes each element once, and never too late, its loops do not matter.
+std::optional<Flow::Source> Dataflow::OnlySource(const Site& read, int writer) {
+  const std::size_t depth = model().arrays[read.access->array].depth;
+  const std::size_t common = model().CommonDepth(read.statement, writer);
+  if (writer == read.statement || common == depth || !instances_.WritesOnce(writer))
+    return std::nullopt;
+  const Relation to = instances_.Meeting(read, instances_.WriteOf(writer), depth);
+  if (instances_.InOrder(to, read.statement, writer, depth, Kind::kLT).defined())
+    return std::nullopt;
+  return Flow::Source{to.Domain(), writer, depth, to, to};
+}
+
 /// Looks back from the read, through ever outer loops, until each instance has a source.
 Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
   const Array& array = model().arrays[read.access->array];
@@ -130,6 +142,11 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
           IsCoveredOnce(model(), read, *writer, depth, instances_.KnownAsWritten(read.statement))) {
         found.push_back({open, *writer, depth});
         continue;
+      }
+      if (const auto only = writers.size() == 1 ? OnlySource(read, *writer) : std::nullopt) {
+        take({*only}, depth);
+        writers.clear();
+        break;
       }
       Relation to = instances_.Meeting(read, instances_.WriteOf(*writer), depth);
       if (!flow.sources.empty()) to = to.From(open);

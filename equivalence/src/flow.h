@@ -54,6 +54,7 @@ class Dataflow {
  private:
   using Site = Instances::Site;
 
+  std::optional<Flow::Source> OnlySource(const Site& read, int writer);
   Flow FindSources(const Site& read, bool needs_instances);
   std::vector<Flow::Source> Carried(const Site& read, int writer, const Instances::Loops& loops,
                                     Set open);

@@ -57,6 +57,7 @@ const std::vector<Branch>& Graph::Branches(ValueRef value) {
         branches.push_back({{model_.statements[source.statement].value},
                             {},
                             shortcuts_.ToSource(operation.statement, operation.read, source)});
+        if (shortcuts_.HasOneSource(operation.statement, operation.read)) break;
       }
     }
   }

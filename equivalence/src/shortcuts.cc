@@ -58,9 +58,17 @@ bool Shortcuts::FindByCell(int number) {
   return true;
 }
 
+bool Shortcuts::HasOneSource(int statement, int read) {
+  const std::vector<Flow::Source>& sources = flow_.Of(statement, read).sources;
+  if (sources.size() < 2) return sources.size() == 1;
+  const int first = sources[0].statement;
+  return std::ranges::count(sources, first, &Flow::Source::statement) == std::ssize(sources) &&
+         IsByCell(first);
+}
+
 bool Shortcuts::IsDirect(int statement, int read) {
   const Flow& flow = flow_.Of(statement, read);
-  if (flow.sources.size() != 1) return false;
+  if (!HasOneSource(statement, read)) return false;
   const int source = flow.sources[0].statement;
   return (source == kNone || IsByCell(source)) &&
          (flow.updates.empty() || ToAllTerms(statement, read).defined());
@@ -123,7 +131,7 @@ Relation Shortcuts::ToSource(int statement, int read, const Flow::Source& source
   if (!IsByCell(source.statement))
     return flow_.To({statement, &model_.statements[statement].reads[read]}, source);
   const Relation to = ToCell(statement, read, source.statement, {});
-  return flow_.Of(statement, read).sources.size() == 1 ? to : to.From(source.where);
+  return HasOneSource(statement, read) ? to : to.From(source.where);
 }
 
 Relation Shortcuts::ToUpdates(int statement, int read, const Flow::Updates& updates) {

@@ -17,6 +17,8 @@ class Shortcuts {
   /// If it is not enabled, everything stands for itself.
   Shortcuts(Dataflow& flow, bool is_enabled);
 
+  /// Whether the sources of this read are one statement, which any of them may stand for.
+  bool HasOneSource(int statement, int read);
   /// What may stand for Dataflow::To of this read.
   Relation ToSource(int statement, int read, const Flow::Source& source);
   /// What may stand for `updates.to` of this read.
