@@ -3,7 +3,8 @@
 #include <cinn_ir/escape.h>
 #include <cinn_ir/traverse.h>
 
-#include <vector>
+#include <boost/container/small_vector.hpp>
+#include <tuple>
 
 #include "handles.h"
 
@@ -13,25 +14,33 @@ namespace {
 using detail::kHasRole;
 using detail::kIsA;
 
-/// Overwrites the handles of a struct, in the order of ForEachHandle.
+/// A new child, and its place in the order of ForEachHandle.
+struct Change {
+  std::size_t ordinal;
+  Node child;
+};
+using Changes = boost::container::small_vector<Change, 4>;
+
+/// Overwrites some of the handles of a struct.
 class Refill {
  public:
-  explicit Refill(Node* next) : next_(next) {}
+  explicit Refill(Changes& changes) : next_(changes.data()), end_(next_ + changes.size()) {}
 
   template <class T>
   void Field(T& field) {
     if constexpr (kHasRole<T, AnnotationTag>) {
       Field<typename T::Plain>(field);
     } else if constexpr (std::is_base_of_v<Body, T>) {
-      field = Body(Downcast<Stmt>(std::move(*next_++)));
+      if (Node* child = Take()) field = Body(Downcast<Stmt>(std::move(*child)));
     } else if constexpr (Handle<T>) {
-      if (field.defined()) field = Downcast<T>(std::move(*next_++));
+      if (Node* child = field.defined() ? Take() : nullptr) field = Downcast<T>(std::move(*child));
     } else if constexpr (detail::SequenceField<T>) {
       for (auto& item : field) Field(item);
     } else if constexpr (kIsA<T, Map>) {
+      if (field.empty()) return;
       auto entries = field.entries().ToVector();
       for (auto& entry : entries) {
-        if (std::is_same_v<T, VarMap> && !next_->Is<VarNode>()) {
+        if (std::is_same_v<T, VarMap> && IsChanged() && !next_->child.template Is<VarNode>()) {
           throw BuildError("the key " + Excerpt(KeyStep(entry.key, 0).name) +
                            " of an attribute's map can only become another variable");
         }
@@ -43,23 +52,37 @@ class Refill {
     } else if constexpr (std::is_same_v<T, AttrValue>) {
       boost::apply_visitor([&](auto& held) { Field(held); }, field);
     } else if constexpr (HasFields<T>) {
-      ForEachField(field, [&](std::string_view /*name*/, auto& part) { this->Field(part); });
+      std::apply([&](auto&... parts) { (this->Field(parts), ...); }, field.Fields());
     } else {
       static_assert(detail::PlainField<T>, "no rewrite rule for this field");
     }
   }
 
  private:
-  Node* next_;
+  bool IsChanged() const { return next_ != end_ && next_->ordinal == ordinal_; }
+  /// Moves on by one handle, and returns what replaces it, if anything does.
+  Node* Take() {
+    Node* child = IsChanged() ? &(next_++)->child : nullptr;
+    ++ordinal_;
+    return child;
+  }
+
+  Change* next_;
+  Change* end_;
+  std::size_t ordinal_ = 0;
 };
 
 using Replace = FunctionRef<Node(const Node&, Role)>;
 
+[[gnu::noinline]] void Note(Changes& changes, std::size_t ordinal, Node&& child) {
+  changes.push_back({ordinal, std::move(child)});
+}
+
 // Out of line, so that a deep recursion does not carry a copy of a struct in each frame.
 template <class T>
-[[gnu::noinline]] Node Rebuild(const T& fields, std::vector<Node>& children) {
+[[gnu::noinline]] Node Rebuild(const T& fields, Changes& changes) {
   T copy = fields;
-  Refill(children.data()).Field(copy);
+  Refill(changes).Field(copy);
   return Make(std::move(copy));
 }
 
@@ -73,23 +96,14 @@ template <class T>
   } else if constexpr (std::is_same_v<T, ObjectNode>) {
     return node;
   } else {
-    // `children` stays empty until the first change, so that an unchanged node costs no copy.
-    std::vector<Node> children;
-    std::size_t unchanged = 0;
-    ForEachChild(node, [&](const Node& child, Role role) {
+    Changes changes;
+    std::size_t ordinal = 0;
+    detail::ForEachHandle(fields, Role::kValue, [&](const Node& child, Role role) {
       Node result = replace(child, role);
-      if (children.empty()) {
-        if (result.SameAs(child)) {
-          ++unchanged;
-          return;
-        }
-        ForEachChild(node, [&](const Node& earlier, Role /*role*/) {
-          if (children.size() < unchanged) children.push_back(earlier);
-        });
-      }
-      children.push_back(std::move(result));
+      if (!result.SameAs(child)) Note(changes, ordinal, std::move(result));
+      ++ordinal;
     });
-    return children.empty() ? node : Rebuild(fields, children);
+    return changes.empty() ? node : Rebuild(fields, changes);
   }
 }
 

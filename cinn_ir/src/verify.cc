@@ -52,8 +52,85 @@ class Verifier {
     problems_.push_back({std::move(path), std::move(message)});
   }
 
+  /// Whether `expr` is arithmetic on loads and defined variables, with nothing wrong in it. This
+  /// keeps no path, so it is several times quicker than Walk.
+  bool IsPlain(const Expr& expr) const {
+    if (expr.kind() == Kind::kVar) return Scope::IsBound(scope_.Find(expr.header()));
+    return IsLeaf(expr.kind()) || (!expr.header()->heavy() && HasPlainParts(expr));
+  }
+
+  bool HasPlainParts(const Expr& expr) const {
+    if (const BinaryOp* op = AsBinary(expr))
+      return detail::IsPlainlyTyped(expr.kind(), *op) && IsPlain(op->a) && IsPlain(op->b);
+    const auto* load = expr.As<Load>();
+    return load != nullptr && detail::IsPlainlyTyped(load->tensor, load->indices) &&
+           IsPlain(load->tensor, load->indices);
+  }
+
+  bool IsPlain(const Tensor& tensor, const List<Expr>& indices) const {
+    for (const Expr& index : indices) {
+      if (!IsPlain(index)) return false;
+    }
+    return Scope::IsBound(scope_.Find(tensor.header()));
+  }
+
+  bool IsPlain(const Store& store) const {
+    return detail::IsPlainlyTyped(store) && IsPlain(store.tensor, store.indices) &&
+           !IsReadOnly(store.tensor) && IsPlain(store.value);
+  }
+
+  /// Follows a chain that leans left, for as long as its links are plain. They are on the way to
+  /// any problem below them.
+  const Node& PastPlainLinks(const Node& node) {
+    const Node* link = &node;
+    for (const BinaryOp* op = AsBinary(*link);
+         op != nullptr && link->header()->heavy() && (link == &node || !link->header()->shared()) &&
+         detail::IsPlainlyTyped(link->kind(), *op) && IsPlain(op->b);
+         op = AsBinary(*link)) {
+      way_.emplace_back(link, 0);
+      link = &op->a;
+    }
+    return *link;
+  }
+
+  /// Walks the child at `ordinal`.
+  void WalkChild(const Node& parent, std::size_t ordinal, const Node& child) {
+    way_.emplace_back(&parent, ordinal);
+    WithStack([&] { Walk(child); });
+    way_.pop_back();
+  }
+
+  /// Checks a usual loop, Block or chain, and says whether `node` is one.
+  bool CheckUsual(const Node& node) {
+    if (const auto* loop = node.As<For>()) {
+      if (!detail::IsPlainlyTyped(*loop) || !loop->thread_axis.empty() || !loop->attrs.empty() ||
+          !IsPlain(loop->begin) || !IsPlain(loop->end)) {
+        return false;
+      }
+      constexpr std::size_t kBody = 3;  // After the bounds and the variable.
+      scope_.Bind(loop->var.header(), kWritable);
+      WalkChild(node, kBody, loop->body);
+      scope_.PopTo(scope_.depth() - 1);
+      return true;
+    }
+    if (const auto* block = node.As<Block>()) {
+      const auto declares = [](const Stmt& stmt) { return IsDeclaration(stmt.kind()); };
+      if (std::any_of(block->stmts.begin(), block->stmts.end(), declares)) return false;
+      for (std::size_t i = 0; i < block->stmts.size(); ++i) WalkChild(node, i, block->stmts[i]);
+      return true;
+    }
+    const std::size_t length = way_.size();
+    const Node& rest = PastPlainLinks(node);
+    if (&rest == &node) return false;
+    WithStack([&] { Walk(rest); });
+    way_.resize(length);
+    return true;
+  }
+
   void Walk(const Node& node) {
     if (problems_.size() >= most_) return;
+    if (const auto* store = node.As<Store>(); store != nullptr && IsPlain(*store)) return;
+    if (IsExpr(node.kind()) && IsPlain(static_cast<const Expr&>(node))) return;
     if (IsEntity(node.kind())) {
       Use(node);
     } else if (detail::WorthRemembering(node.header())) {
@@ -132,7 +209,7 @@ class Verifier {
   }
 
   void Define(const Node& entity, bool read_only) {
-    Check(entity);
+    if (!entity.Is<VarNode>()) Check(entity);
     if (!siblings_->emplace(entity.Is<VarNode>(), NameOf(entity).header()).second) {
       Report(Called(entity) + " is already defined in this scope");
     }
@@ -176,6 +253,7 @@ class Verifier {
   }
 
   void Check(const Node& node) {
+    if (CheckUsual(node)) return;
     CheckAlone(node);
     const auto* loop = node.As<For>();
     const auto* poly = node.As<PolyFor>();
