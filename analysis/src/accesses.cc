@@ -25,6 +25,7 @@ std::optional<std::vector<Expr>> InBuffer(const Tensor& tensor, std::vector<Expr
   }
   if (!view && !own) return indices;
   if (!view || !own) return std::nullopt;
+  if (indices.size() == own->size() && tensor.is_own_view()) return indices;
   if (indices.size() == own->size() && SameExprs(*view, *own)) return indices;
   if (!tensor->buffer->strides.empty() || indices.empty() || own->empty()) return std::nullopt;
   Expr offset = indices[0];
@@ -43,9 +44,9 @@ std::optional<std::vector<Expr>> InBuffer(const Tensor& tensor, std::vector<Expr
 class Collector {
  public:
   explicit Collector(std::size_t order) : order_(order) {
-    result_.memory.reserve(8);
-    domain_.loops.reserve(8);
-    values_.reserve(8);
+    result_.memory.reserve(6);
+    values_.reserve(16);
+    taken_.reserve(16);
   }
 
   Accesses Run(const Stmt& stmt) && {
@@ -117,12 +118,13 @@ class Collector {
       taken_.push_back(var);
       if (!values_.empty()) values_.emplace_back(var, var);
     }
+    domain_.loops.reserve(8);
     domain_.loops.push_back(std::move(range));
     Moved();
   }
 
   Access Here(const Node& node) {
-    if (shared_ == nullptr) shared_ = std::make_shared<Domain>(domain_);
+    if (shared_ == nullptr) shared_ = MakePooled<Domain>(domain_);
     return {.buffer = {},
             .element = {},
             .domain = shared_,
@@ -235,7 +237,7 @@ class Collector {
   void Realize(const Stmt& stmt, const ScheduleBlockRealize& realize) {
     const Stmt* outer = block_;
     if (!realize.values.empty() || realize.block->name.view() != "root") block_ = &stmt;
-    Substitution axes;
+    PoolVector<std::pair<Var, Expr>> axes;
     axes.reserve(realize.values.size());
     for (std::size_t i = 0; i < realize.values.size(); ++i) {
       Value(realize.values[i]);
@@ -304,9 +306,9 @@ class Collector {
   std::size_t order_;
   Domain domain_;
   std::shared_ptr<const Domain> shared_;
-  Substitution values_;
-  std::vector<Var> taken_;
-  std::vector<std::pair<Buffer, std::size_t>> declared_;
+  PoolVector<std::pair<Var, Expr>> values_;
+  PoolVector<Var> taken_;
+  PoolVector<std::pair<Buffer, std::size_t>> declared_;
   std::unordered_set<const detail::Header*> seen_;
   const Stmt* block_ = nullptr;
   const Stmt* statement_ = nullptr;
@@ -323,14 +325,13 @@ void Domain::Enter(Simplifier& simplifier, std::size_t depth) const {
 }
 
 bool Domain::Varies(const Expr& expr, std::size_t depth) const {
-  return depth < loops.size() &&
-         AnyNode(
-             expr,
-             [&](const Node& node) {
-               return node.Is<VarNode>() &&
-                      std::any_of(loops.begin() + static_cast<std::ptrdiff_t>(depth), loops.end(),
-                                  [&](const LoopRange& loop) { return loop.var.SameAs(node); });
-             });
+  const auto is_loop = [&](const Node& node) {
+    for (std::size_t i = depth; node.Is<VarNode>() && i < loops.size(); ++i) {
+      if (loops[i].var.SameAs(node)) return true;
+    }
+    return false;
+  };
+  return depth < loops.size() && detail::Search(is_loop).In(expr);
 }
 
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order) {

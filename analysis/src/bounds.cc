@@ -13,9 +13,8 @@ using detail::kInfinity;
 using detail::Plus;
 using detail::Times;
 
-/// How deep the bounds of an atom look into it, and how many facts one proof may chain.
+/// How deep the bounds of an atom look into it.
 constexpr int kAtomDepth = 12;
-constexpr int kProofDepth = 2;
 
 Interval QuotientBounds(Kind kind, Interval a, Interval b) {
   if (b.min < 0) return {};
@@ -47,10 +46,15 @@ Simplifier::Scope::~Scope() {
 
 void Simplifier::Bind(const Var& var, const Expr& begin, const Expr& end) {
   const auto usable = [](const Expr& bound) { return bound.defined() && IsIndexLike(bound); };
+  const auto bounds_of = [&](const Expr& bound) {
+    const auto* literal = bound.As<IntImm>();
+    const bool is_plain = literal != nullptr && !detail::IsInfinite(literal->value);
+    return is_plain ? Interval{literal->value, literal->value} : Bounds(bound);
+  };
   Interval interval;
-  if (usable(begin)) interval.min = Bounds(begin).min;
-  if (usable(end)) interval.max = Plus(Bounds(end).max, -1, kInfinity);
-  if (ranges_.empty()) ranges_.reserve(16);
+  if (usable(begin)) interval.min = bounds_of(begin).min;
+  if (usable(end)) interval.max = Plus(bounds_of(end).max, -1, kInfinity);
+  if (ranges_.empty()) ranges_.reserve(10);
   ranges_.push_back({var, interval});
   for (Fact& fact : facts_) {
     for (const Linear::Term& term : fact.non_negative.terms) {
@@ -177,7 +181,10 @@ std::int64_t Simplifier::Least(const Linear& sum, int depth, std::int64_t enough
     }
     const BinaryOp* op = AsBinary(term.atom);
     if (op == nullptr || term.atom.header()->heavy() || !IsIndexLike(term.atom)) continue;
-    const Simplifier plain;  // With the facts, linearizing could lead back to this very atom.
+    // With the facts, linearizing could lead back to this very atom. With proofs of its own, it
+    // would take exponential time on nested minima and maxima.
+    Simplifier plain;
+    plain.proof_depth_ = 0;
     const auto with = [&](const Linear& value) {
       Linear changed = sum;
       return Least(changed.AddTerm(term.atom, -term.factor).Add(value, term.factor), depth - 1,
@@ -199,7 +206,7 @@ std::int64_t Simplifier::Least(const Linear& sum, int depth, std::int64_t enough
 Interval Simplifier::Bounds(const Linear& sum) const {
   if (sum.overflowed) return {};
   if (!facts_.empty() && !sum.terms.empty()) {
-    return {Least(sum, kProofDepth, kInfinity), -Least(0 - sum, kProofDepth, kInfinity)};
+    return {Least(sum, proof_depth_, kInfinity), -Least(0 - sum, proof_depth_, kInfinity)};
   }
   Interval bounds{sum.constant, sum.constant};
   for (const Linear::Term& term : sum.terms) {
@@ -209,7 +216,7 @@ Interval Simplifier::Bounds(const Linear& sum) const {
 }
 
 bool Simplifier::ProveNonNegative(const Linear& sum) const {
-  return Least(sum, kProofDepth, 0) >= 0;
+  return Least(sum, proof_depth_, 0) >= 0;
 }
 
 bool Simplifier::Prove(const Expr& condition) const {

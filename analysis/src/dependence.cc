@@ -105,8 +105,8 @@ class Agreement {
     }
     Linear left = on_a_.Linearize(x);
     Linear right = on_b().Linearize(y);
-    std::vector<Digit> digits;
-    for (const Linear::Term& term : std::vector(left.terms)) {
+    PoolVector<Digit> digits;
+    for (const Linear::Term& term : PoolVector<Linear::Term>(left.terms)) {
       if (right.FactorOf(term.atom) != term.factor || !IsPure(term.atom)) continue;
       left.AddTerm(term.atom, -term.factor);
       right.AddTerm(term.atom, -term.factor);
@@ -135,8 +135,8 @@ class Agreement {
   std::size_t common_;
   Simplifier on_a_;
   std::optional<Simplifier> other_;
-  std::vector<Expr> equal_;
-  std::vector<std::pair<Expr, Expr>> pending_;
+  PoolVector<Expr> equal_;
+  PoolVector<std::pair<Expr, Expr>> pending_;
   bool is_disjoint_ = false;
 };
 

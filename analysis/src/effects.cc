@@ -3,6 +3,7 @@
 #include <cinn_ir/linear.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "walk.h"
 
@@ -16,21 +17,21 @@ bool Has(const std::vector<Buffer>& buffers, const Buffer& buffer) {
                      [&](const Buffer& other) { return other.SameAs(buffer); });
 }
 
+/// A longer list may hold repeats, until RemoveRepeats.
+constexpr std::size_t kFewBuffers = 16;
+
 void Insert(std::vector<Buffer>& buffers, const Buffer& buffer) {
-  if (buffers.empty() || !buffers.back().SameAs(buffer)) buffers.push_back(buffer);
+  if (buffers.empty()) buffers.reserve(4);
+  if (buffers.size() <= kFewBuffers ? !Has(buffers, buffer) : !buffers.back().SameAs(buffer)) {
+    buffers.push_back(buffer);
+  }
 }
 
 void RemoveRepeats(std::vector<Buffer>& buffers) {
-  constexpr std::size_t kFew = 16;
-  std::vector<Buffer> distinct;
-  distinct.reserve(buffers.size());
+  if (buffers.size() <= kFewBuffers) return;
   std::unordered_set<const detail::Header*> seen;
-  for (const Buffer& buffer : buffers) {
-    if (buffers.size() <= kFew ? !Has(distinct, buffer) : seen.insert(buffer.header()).second) {
-      distinct.push_back(buffer);
-    }
-  }
-  buffers = std::move(distinct);
+  std::erase_if(buffers,
+                [&](const Buffer& buffer) { return !seen.insert(buffer.header()).second; });
 }
 
 }  // namespace
@@ -39,6 +40,21 @@ bool Effects::MayRead(const Buffer& buffer) const { return reads_anything || Has
 
 bool Effects::MayWrite(const Buffer& buffer) const {
   return writes_anything || Has(writes, buffer);
+}
+
+void Effects::Add(const Effects& other) {
+  const auto unite = [](std::vector<Buffer>& into, const std::vector<Buffer>& from) {
+    for (const Buffer& buffer : from) {
+      if (into.empty()) into.reserve(4);
+      if (!Has(into, buffer)) into.push_back(buffer);
+    }
+  };
+  unite(reads, other.reads);
+  unite(writes, other.writes);
+  reads_anything |= other.reads_anything;
+  writes_anything |= other.writes_anything;
+  is_random |= other.is_random;
+  has_barrier |= other.has_barrier;
 }
 
 void Effects::AddOwn(const Node& node) {
@@ -92,7 +108,7 @@ void Effects::AddOwn(const Node& node) {
 Effects EffectsOf(const Node& node) {
   Effects effects;
   const auto add = [&](const Node& part) {
-    effects.AddOwn(part);
+    if (part.kind() >= Kind::kLoad) effects.AddOwn(part);
     return false;
   };
   detail::Search(add).In(node);
@@ -102,6 +118,10 @@ Effects EffectsOf(const Node& node) {
 }
 
 bool IsPure(const Expr& expr) {
+  if (IsLeaf(expr.kind())) return true;
+  if (const BinaryOp* op = AsBinary(expr); op != nullptr && !expr.header()->heavy()) {
+    return IsPure(op->a) && IsPure(op->b);
+  }
   return !AnyNode(expr, [](const Node& node) {
     if (IsLeaf(node.kind()) || IsBinary(node.kind())) return false;
     Effects own;

@@ -71,15 +71,25 @@ std::vector<std::int64_t> Evaluator::Extents(const Name& name, Type type, const 
 
 std::size_t Evaluator::Declare(const Buffer& buffer) {
   const std::vector<std::int64_t> shape = Extents(buffer->name, buffer->type, buffer->shape);
-  const std::size_t storage = memory_.Allocate(buffer, buffer->type, shape);
-  Bind({buffer.header(), {LaneType(buffer->type).Pointer(), 0, 0, storage + 1}, {}, shape});
+  std::vector<std::int64_t> strides;
+  for (const Expr& stride : buffer->strides) strides.push_back(Index(stride));
+  const std::size_t storage = memory_.Allocate(buffer, buffer->type, shape, strides);
+  const auto first = static_cast<std::int64_t>(memory_.at(storage).CellOf(0));
+  Bind({buffer.header(),
+        {LaneType(buffer->type).Pointer(), first, 0, storage + 1},
+        {},
+        shape,
+        !strides.empty()});
   return storage;
 }
 
 void Evaluator::Declare(const Tensor& view) {
   std::vector<std::int64_t> shape = Extents(view->name, view->type, view->shape);
   CountCells(view->type, shape, view->name);
-  Bind({view.header(), Find(view->buffer).value, {}, std::move(shape)});
+  const Binding& buffer = Find(view->buffer);
+  const bool is_strided = buffer.is_strided && shape == buffer.shape &&
+                          view->type.lanes() == view->buffer->type.lanes();
+  Bind({view.header(), buffer.value, {}, std::move(shape), is_strided});
 }
 
 std::int64_t Evaluator::Index(const Expr& expr, int lane) {
@@ -128,8 +138,12 @@ Address Evaluator::Locate(const Tensor& tensor, const List<Expr>& indices, int l
     offset = offset * extent + index;
   }
   const int lanes = tensor->type.lanes();
-  return Within(bindings_[at].value.storage - 1, offset * lanes + lane % lanes, tensor->type,
-                tensor->name);
+  const Value& start = bindings_[at].value;
+  offset = offset * lanes + lane % lanes;
+  offset = bindings_[at].is_strided
+               ? static_cast<std::int64_t>(memory_.at(start.storage - 1).CellOf(offset))
+               : start.integer + offset;
+  return Within(start.storage - 1, offset, tensor->type, tensor->name);
 }
 
 Address Evaluator::Locate(const Expr& pointer, const List<Expr>& indices, int lane) {

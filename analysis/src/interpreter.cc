@@ -430,7 +430,7 @@ Arguments Interpret(const LoweredFunc& func, const Arguments& arguments,
     if (arg.direction == Direction::kOut && !arguments.contains(buffer->name.str())) continue;
     const TensorData& data = Given(arguments, buffer->name, buffer->type, storage.shape);
     for (std::size_t i = 0; i < data.bits.size(); ++i)
-      storage.cells[i] = {data.bits[i], arg.direction != Direction::kOut};
+      storage.cells[storage.CellOf(i)] = {data.bits[i], arg.direction != Direction::kOut};
   }
   for (const Buffer& buffer : func->temp_buffers) evaluator.Declare(buffer);
   Machine machine(evaluator);
@@ -441,7 +441,9 @@ Arguments Interpret(const LoweredFunc& func, const Arguments& arguments,
   for (const std::size_t number : outputs) {
     const Memory::Storage& storage = evaluator.memory().at(number);
     TensorData& data = results[storage.buffer->name.str()] = {storage.type, storage.shape, {}};
-    for (const Memory::Cell& cell : storage.cells) data.bits.push_back(cell.bits);
+    data.bits.resize(detail::CountCells(storage.type, storage.shape, storage.buffer->name));
+    for (std::size_t i = 0; i < data.bits.size(); ++i)
+      data.bits[i] = storage.cells[storage.CellOf(i)].bits;
   }
   return results;
 }

@@ -11,6 +11,8 @@
 namespace cinn_ir {
 namespace {
 
+constexpr std::size_t kUsualTerms = 4;
+
 /// The least int64 is left out, so that every number can be negated.
 bool AddScaled(std::int64_t& total, std::int64_t value, std::int64_t scale) {
   return !__builtin_mul_overflow(value, scale, &value) &&
@@ -33,6 +35,7 @@ Expr Literal(Type type, std::int64_t value) {
 
 Linear Linear::Atom(Expr atom) {
   Linear sum;
+  sum.terms.reserve(kUsualTerms);
   sum.terms.push_back({std::move(atom), 1});
   return sum;
 }
@@ -41,7 +44,9 @@ Linear& Linear::AddTerm(const Expr& atom, std::int64_t factor) {
   const auto found = std::find_if(terms.begin(), terms.end(),
                                   [&](const Term& term) { return Mergeable(term.atom, atom); });
   if (found == terms.end()) {
-    if (factor != 0 || HasImpureCall(atom)) terms.push_back({atom, factor});
+    if (factor == 0 && !HasImpureCall(atom)) return *this;
+    terms.reserve(kUsualTerms);
+    terms.push_back({atom, factor});
   } else if (!AddScaled(found->factor, factor, 1)) {
     overflowed = true;
   } else if (found->factor == 0) {
@@ -78,7 +83,7 @@ Expr Linear::ToExpr(Type type) const {
   if (overflowed) throw LimitError("an index does not fit in 64 bits");
   if (terms.empty()) return Literal(type, constant);
   if (terms.size() == 1 && terms[0].factor == 1 && constant == 0) return terms[0].atom;
-  std::vector<Term> sorted = terms;
+  PoolVector<Term> sorted = terms;
   // Calls with effects keep their order.
   if (std::none_of(terms.begin(), terms.end(),
                    [](const Term& term) { return HasImpureCall(term.atom); })) {
@@ -126,6 +131,7 @@ bool Mentions(const Expr& expr, const Var& var) {
 }
 
 bool HasImpureCall(const Expr& expr) {
+  if (IsLeaf(expr.kind())) return false;
   return AnyNode(expr, [](const Node& node) {
     const auto* call = node.As<Call>();
     return call != nullptr && call->effect != Effect::kPure;

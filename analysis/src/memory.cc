@@ -6,9 +6,45 @@
 #include <algorithm>
 
 namespace cinn_ir::detail {
+namespace {
+
+constexpr std::int64_t kMostCells = std::int64_t{1} << 25;
+
+/// Where each element is, counted from the lowest address.
+std::vector<std::size_t> LayOut(const Buffer& buffer, const std::vector<std::int64_t>& shape,
+                                const std::vector<std::int64_t>& strides) {
+  const auto refuse = [&](std::string_view why) {
+    throw RunError(RunFault::kCannotRun,
+                   fmt::format("the strides [{}] of {} {}", fmt::join(strides, ", "),
+                               buffer->name.view(), why));
+  };
+  std::vector<std::size_t> layout = {0};
+  std::size_t span = 1;
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    if (shape[i] == 1) continue;
+    if (strides[i] < -kMostCells || strides[i] > kMostCells) refuse("span too much memory");
+    const std::size_t step = std::abs(strides[i]);
+    const std::size_t last = shape[i] - 1;
+    span += last * step;
+    if (span * buffer->type.lanes() > kMostCells) refuse("span too much memory");
+    const std::vector<std::size_t> inner = std::exchange(layout, {});
+    for (std::size_t index = 0; index <= last; ++index) {
+      for (const std::size_t at : inner)
+        layout.push_back((strides[i] < 0 ? last - index : index) * step + at);
+    }
+  }
+  std::vector<bool> is_taken(span);
+  for (const std::size_t at : layout) {
+    // Every analysis takes different indices for different elements.
+    if (is_taken[at]) refuse("put two elements in one place");
+    is_taken[at] = true;
+  }
+  return layout;
+}
+
+}  // namespace
 
 std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const Name& name) {
-  constexpr std::int64_t kMostCells = std::int64_t{1} << 25;
   std::int64_t count = type.lanes();
   for (const std::int64_t extent : shape) {
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostCells) {
@@ -20,9 +56,16 @@ std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const 
   return count;
 }
 
-std::size_t Memory::Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape) {
-  const std::size_t count = CountCells(type, shape, buffer->name);
+std::size_t Memory::Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape,
+                             const std::vector<std::int64_t>& strides) {
+  std::size_t count = CountCells(type, shape, buffer->name);
+  std::vector<std::size_t> layout;
+  if (!strides.empty() && count > 0) {
+    layout = LayOut(buffer, shape, strides);
+    count = (*std::max_element(layout.begin(), layout.end()) + 1) * type.lanes();
+  }
   storages_.push_back({buffer, type, std::move(shape), std::vector<Cell>(count)});
+  storages_.back().layout = std::move(layout);
   storages_.back().is_scoped = IsPrivateTo(buffer, "blockIdx.x");
   return storages_.size() - 1;
 }
@@ -36,6 +79,12 @@ Memory::Storage& Memory::at(std::size_t storage) {
 std::string Memory::NameOf(const Storage& storage, std::size_t offset) {
   std::vector<std::size_t> element(storage.shape.size());
   offset /= storage.type.lanes();
+  if (!storage.layout.empty()) {
+    const auto found = std::find(storage.layout.begin(), storage.layout.end(), offset);
+    if (found == storage.layout.end())
+      return fmt::format("a gap in {}", storage.buffer->name.view());
+    offset = found - storage.layout.begin();
+  }
   for (std::size_t i = element.size(); i-- > 0; offset /= storage.shape[i]) {
     element[i] = offset % storage.shape[i];
   }

@@ -38,10 +38,19 @@ class Memory {
     /// For `local` and `shared` buffers: what threads wrote to their own copies, oldest first.
     std::unordered_map<std::size_t, std::vector<Copy>> copies = {};
     bool is_scoped = false;
+    /// With strides, where each element is, in row-major order of its indices.
+    std::vector<std::size_t> layout = {};
+
+    /// The cell of a lane, counted in row-major order.
+    std::size_t CellOf(std::size_t lane) const {
+      return layout.empty() ? lane
+                            : layout[lane / type.lanes()] * type.lanes() + lane % type.lanes();
+    }
   };
 
   /// Returns the new storage's number. All of it is unwritten.
-  std::size_t Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape);
+  std::size_t Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape,
+                       const std::vector<std::int64_t>& strides = {});
   Storage& at(std::size_t storage);
   std::size_t size() const { return storages_.size(); }
   void ReleaseFrom(std::size_t storage) { storages_.resize(storage); }

@@ -17,7 +17,9 @@ class HullBuilder {
 
   Hull Build() {
     Hull hull;
-    std::vector<Linear> sums;
+    PoolVector<Linear> sums;
+    sums.reserve(region_.coordinates.size());
+    hull.loose.reserve(region_.coordinates.size());
     for (const Expr& coordinate : region_.coordinates) {
       sums.push_back(known_.Linearize(coordinate));
       hull.loose.push_back(Relax(sums.back(), 0));
@@ -31,7 +33,7 @@ class HullBuilder {
     for (std::size_t i = region_.depth; is_exact_ && i < used_.size(); ++i) {
       const LoopRange& loop = domain_.loops[i];
       is_exact_ = !Varies(loop.begin) && !Varies(loop.end) &&
-                  (used_[i] || known_.ProveNonNegative(Last(loop) - known_.Linearize(loop.begin)));
+                  (used_[i] || known_.ProveNonNegative(Steps(loop)));
     }
     hull.is_exact = is_exact_;
     return hull;
@@ -45,7 +47,19 @@ class HullBuilder {
     return std::any_of(sum.terms.begin(), sum.terms.end(),
                        [&](const Linear::Term& term) { return Varies(term.atom); });
   }
-  Linear Last(const LoopRange& loop) const { return known_.Linearize(loop.end) - 1; }
+  /// The first and the last value, if the bounds are literals, as they mostly are.
+  static std::optional<Interval> FixedRange(const LoopRange& loop) {
+    const auto* begin = loop.begin.As<IntImm>();
+    const auto* end = loop.end.As<IntImm>();
+    if (begin == nullptr || end == nullptr || begin->value < 0 || end->value < 0)
+      return std::nullopt;
+    return Interval{begin->value, end->value - 1};
+  }
+  /// One less than the number of iterations.
+  Linear Steps(const LoopRange& loop) const {
+    if (const std::optional<Interval> fixed = FixedRange(loop)) return fixed->max - fixed->min;
+    return known_.Linearize(loop.end) - 1 - known_.Linearize(loop.begin);
+  }
 
   std::optional<std::size_t> LoopOf(const Expr& atom) const {
     for (std::size_t i = region_.depth; i < domain_.loops.size(); ++i) {
@@ -57,6 +71,8 @@ class HullBuilder {
   std::optional<Extent> RelaxAtom(const Expr& atom, int depth) {
     const auto relax = [&](const Expr& expr) { return Relax(known_.Linearize(expr), depth + 1); };
     if (const std::optional<std::size_t> at = LoopOf(atom)) {
+      if (const std::optional<Interval> fixed = FixedRange(domain_.loops[*at]))
+        return Extent{fixed->min, fixed->max};
       const std::optional<Extent> begin = relax(domain_.loops[*at].begin);
       const std::optional<Extent> end = relax(domain_.loops[*at].end);
       return begin && end ? std::optional(Extent{begin->min, end->max - 1}) : std::nullopt;
@@ -98,12 +114,13 @@ class HullBuilder {
       extent.min.Add(term.factor > 0 ? part->min : part->max, term.factor);
       extent.max.Add(term.factor > 0 ? part->max : part->min, term.factor);
     }
-    return extent.min.overflowed || extent.max.overflowed ? std::nullopt : std::optional(extent);
+    if (extent.min.overflowed || extent.max.overflowed) return std::nullopt;
+    return extent;
   }
 
   /// Whether `sum` leaves no gaps, and uses no loop of another coordinate.
   bool IsDense(const Linear& sum) {
-    std::vector<std::pair<std::int64_t, std::size_t>> strides;
+    PoolVector<std::pair<std::int64_t, std::size_t>> strides;
     for (const Linear::Term& term : sum.terms) {
       if (!IsPure(term.atom)) return false;
       if (!Varies(term.atom)) continue;
@@ -117,7 +134,7 @@ class HullBuilder {
     for (std::size_t i = 0; i < strides.size(); ++i) {
       const LoopRange& loop = domain_.loops[strides[i].second];
       if (strides[i].first > span) return false;
-      const Linear steps = Last(loop) - known_.Linearize(loop.begin);
+      const Linear steps = Steps(loop);
       // An empty loop must empty the hull too, which only the widest one is sure to.
       if (i + 1 == strides.size() && strides[i].first == span) break;
       if (steps.AsConstant() < 0) return false;
@@ -127,7 +144,7 @@ class HullBuilder {
   }
 
   /// Applies a guard that bounds one coordinate, and says whether it is one.
-  bool Narrow(const Expr& guard, const std::vector<Linear>& sums, Hull& hull) const {
+  bool Narrow(const Expr& guard, const PoolVector<Linear>& sums, Hull& hull) const {
     const std::optional<Linear> slack = known_.Slack(guard);
     for (std::size_t i = 0; slack && i < sums.size(); ++i) {
       std::optional<Extent>& extent = hull.tight[i];
@@ -148,7 +165,7 @@ class HullBuilder {
   const Region& region_;
   const Domain& domain_;
   const Simplifier& known_;
-  std::vector<bool> used_;
+  PoolVector<bool> used_;
   bool is_exact_ = true;
 };
 

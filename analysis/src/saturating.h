@@ -39,7 +39,10 @@ inline Interval Times(Interval a, Interval b) {
   return {min, max};
 }
 
-inline Interval Times(Interval a, std::int64_t b) { return Times(a, Interval{b, b}); }
+inline Interval Times(Interval a, std::int64_t b) {
+  const auto [min, max] = std::minmax({Times(a.min, b), Times(a.max, b)});
+  return {min, max};
+}
 
 /// Rounds down. The divisor is not zero.
 inline std::int64_t FloorQuotient(std::int64_t a, std::int64_t b) {

@@ -43,6 +43,7 @@ Parts SplitBy(const Linear& sum, std::int64_t unit) {
 
 bool FitsType(const Linear& sum, Type type) {
   const auto fits = [&](std::int64_t value) {
+    if (type == kInt32) return value >= -INT32_MAX && value <= INT32_MAX;
     return !type.is_int() || (FitsSigned(type, value) && FitsSigned(type, -value));
   };
   return !sum.overflowed && fits(sum.constant) &&
@@ -81,6 +82,10 @@ class Simplifier::Pass {
 
   Expr Any(const Expr& expr) {
     if (IsLeaf(expr.kind()) && !expr.Is<VarNode>()) return expr;
+    if (expr.Is<VarNode>()) {
+      const Interval bounds = known_.AtomBounds(expr, 0);
+      if (bounds.min != bounds.max) return expr;
+    }
     if (expr.type() != kBool) return IsIndexLike(expr) ? Typed(Sum(expr), expr) : expr;
     if (const auto found = tests_.find(expr.header()); found != tests_.end()) return found->second;
     Expr result = WithStack([&] { return Condition(expr); });
@@ -220,6 +225,12 @@ Linear Simplifier::Divide(Kind kind, const Linear& sum, std::int64_t divisor, Ty
   if (HasImpureTerm(sum) || divisor > INT32_MAX) return unchanged(sum);
   if (sum.terms.empty() && !detail::Floors(kind)) {
     return quotient ? sum.constant / divisor : sum.constant % divisor;
+  }
+  if (divisor > 1 && sum.terms.size() == 1 && sum.terms[0].factor == 1 && sum.constant == 0 &&
+      sum.terms[0].atom.Is<VarNode>() && facts_.empty()) {
+    // A fused loop's variable, to which none of the rules below applies.
+    const Interval bounds = AtomBounds(sum.terms[0].atom, 0);
+    if (bounds.min == 0 && bounds.max >= divisor) return unchanged(sum);
   }
   auto [whole, rest] = SplitBy(sum, divisor);
   if (rest.AsConstant() == 0) return quotient ? whole : 0;

@@ -3,6 +3,7 @@
 #include <cinn_ir/stack.h>
 #include <cinn_ir/traverse.h>
 
+#include <memory>
 #include <unordered_set>
 
 namespace cinn_ir::detail {
@@ -21,20 +22,31 @@ class Search {
   bool In(const Node& node) {
     if (test_(node)) return true;
     if (IsLeaf(node.kind()) || IsEntity(node.kind())) return false;
-    if (MayRepeat(node) && !seen_.insert(node.header()).second) return false;
-    return WithStack([&] {
-      if (const BinaryOp* op = AsBinary(node)) return In(op->a) || In(op->b);
-      bool found = false;
-      ForEachChild(node, [&](const Node& child, Role role) {
-        found = found || (role == Role::kValue && In(child));
-      });
-      return found;
-    });
+    return node.header()->heavy() ? InsideLarge(node) : Inside(node);
   }
 
  private:
+  bool Inside(const Node& node) {
+    if (const BinaryOp* op = AsBinary(node)) return In(op->a) || In(op->b);
+    bool found = false;
+    ForEachChild(node, [&](const Node& child, Role role) {
+      found = found || (role == Role::kValue && In(child));
+    });
+    return found;
+  }
+
+  [[gnu::noinline]] bool InsideLarge(const Node& node) {
+    if (node.header()->shared()) {
+      if (seen_ == nullptr) seen_ = std::make_unique<Seen>();
+      if (!seen_->insert(node.header()).second) return false;
+    }
+    return WithStack([&] { return Inside(node); });
+  }
+
+  using Seen = std::unordered_set<const Header*>;
+
   const Test& test_;
-  std::unordered_set<const Header*> seen_;
+  std::unique_ptr<Seen> seen_;  // Most searches need none.
 };
 
 }  // namespace cinn_ir::detail

@@ -25,6 +25,7 @@
 #include <cinn_ir/parallel.h>
 #include <cinn_ir/parser.h>
 #include <cinn_ir/passes.h>
+#include <cinn_ir/pool_vector.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/regions.h>
 #include <cinn_ir/regression.h>

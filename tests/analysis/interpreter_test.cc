@@ -43,6 +43,63 @@ TEST(Interpreter, RunsVectorsPolyForsCallsAndViews) {
   EXPECT_EQ(Output("B[0] = select(n > 9, A[n], 5.0f)", "float32[1]"), "[5.0]");
 }
 
+TEST(Interpreter, RunsReductions) {
+  const auto over = [](const std::string& op, const std::string& rest) {
+    return Output("B[0] = Reduce(" + op + " over (k: reduce(1, n)), " + rest + ")", "float32[1]");
+  };
+  EXPECT_EQ(over("sum", "A[k], 0.5f"), "[9.5]");
+  EXPECT_EQ(over("sub", "A[k], 20.0f"), "[11.0]");
+  EXPECT_EQ(over("mul", "A[k]"), "[24.0]");
+  EXPECT_EQ(over("div", "A[k], 48.0f"), "[2.0]");
+  EXPECT_EQ(over("max", "-A[k]"), "[-2.0]");
+  EXPECT_EQ(over("min", "A[k]"), "[2.0]");
+  EXPECT_EQ(over("sum", "Reduce(mul over (j: reduce(0, k)), A[j])"), "[9.0]");
+  EXPECT_EQ(Output("B[0] = Reduce(all over (k: reduce(0, n)), A[k] > 1.0f)\n"
+                   "B[1] = Reduce(any over (k: reduce(0, n)), A[k] > 3.0f)",
+                   "bool[2]"),
+            "[false, true]");
+  EXPECT_EQ(Output("B[0] = Reduce(sum over (i: reduce(0, 2), j: reduce(i, 3)), i * 10 + j)\n"
+                   "B[1] = Reduce(sum over (i: reduce(n, 0)), i, 7)",
+                   "int32[2]"),
+            "[26, 7]");
+  EXPECT_EQ(FaultOf("B[0] = Reduce(sum over (k: reduce(0, 5)), A[k])"), RunFault::kOutOfRange);
+  EXPECT_EQ(FaultOf("B[0] = Reduce(sum, A[0], 0.0f) + Reduce(sum over (k), A[k])"),
+            RunFault::kCannotRun);
+}
+
+TEST(Interpreter, FollowsPointers) {
+  const std::string pointers =
+      "float32* p = float32*(get_addr(A[2]))\nfloat32* q = float32*(get_addr(B[1]))\n";
+  EXPECT_EQ(Output(pointers + "q[0] = p[1]\nq[-1] = p[-2]\nB[2] = q[0] + B[0]"),
+            "[1.0, 4.0, 5.0, 0.0]");
+  EXPECT_EQ(Output("B[Ramp(0, 1, 2)] = float32x2*(get_addr(A[0]))[1]"), "[3.0, 4.0, 0.0, 0.0]");
+  EXPECT_EQ(Output("B[0] = int32*(get_addr(A[0]))[0]", "int32[1]"), "[1065353216]");
+  EXPECT_EQ(FaultOf(pointers + "B[0] = p[2]"), RunFault::kOutOfRange);
+  EXPECT_EQ(FaultOf(pointers + "q[-2] = 1.0f"), RunFault::kOutOfRange);
+  EXPECT_EQ(FaultOf(pointers + "B[0] = q[1]"), RunFault::kUnwrittenRead);
+  EXPECT_EQ(FaultOf(pointers + "parallel for (i, 0, 2) { q[0] = A[i] }"), RunFault::kRace);
+}
+
+TEST(Interpreter, LaysOutBuffersByTheirStrides) {
+  const auto filled = [](const std::string& strides) {
+    return "buffer T: float32[2, 2] @strides(" + strides +
+           ")\ntensor V: float32[4] on T\n"
+           "tensor S: float32[2, 2] on T\nfor (i, 0, 4) { T[i / 2, i % 2] = A[i] }\n";
+  };
+  EXPECT_EQ(Output(filled("1, 2") + "for (i, 0, 4) { B[i] = V[i] }"), "[1.0, 3.0, 2.0, 4.0]");
+  EXPECT_EQ(Output(filled("1, 2") + "B[0] = T[1]\nB[1] = S[0, 1]", "float32[2]"), "[2.0, 2.0]");
+  EXPECT_EQ(Output(filled("n, 1") + "B[0] = float32*(get_addr(T[0, 1]))[3]", "float32[1]"),
+            "[3.0]");
+  EXPECT_EQ(Output(filled("-2, 1") + "B[0] = float32*(get_addr(T[0, 0]))[-1]", "float32[1]"),
+            "[4.0]");
+  EXPECT_EQ(Output("tensor V: float32[4] on B\nfor (i, 0, 4) { V[i] = A[i] }",
+                   "float32[2, 2] @strides(1, 2)"),
+            "[[1.0, 3.0], [2.0, 4.0]]");
+  EXPECT_EQ(FaultOf(filled("3, 1") + "B[0] = V[2]"), RunFault::kUnwrittenRead);
+  EXPECT_EQ(FaultOf(filled("1, 1")), RunFault::kCannotRun);
+  EXPECT_EQ(FaultOf(filled("2000000000, 1")), RunFault::kCannotRun);
+}
+
 TEST(Interpreter, FindsFaults) {
   EXPECT_EQ(FaultOf("B[0] = A[n]"), RunFault::kOutOfRange);
   EXPECT_EQ(FaultOf("B[0] = B[1]"), RunFault::kUnwrittenRead);

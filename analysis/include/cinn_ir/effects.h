@@ -20,6 +20,7 @@ struct Effects {
   bool MayTouch(const Buffer& buffer) const { return MayRead(buffer) || MayWrite(buffer); }
   /// Adds what `node` itself does, apart from its children.
   void AddOwn(const Node& node);
+  void Add(const Effects& other);
 };
 
 /// Linear in the number of distinct nodes.

@@ -3,6 +3,7 @@
 
 #include <cinn_ir/expr.h>
 #include <cinn_ir/function_ref.h>
+#include <cinn_ir/pool_vector.h>
 
 #include <cstdint>
 #include <optional>
@@ -32,7 +33,7 @@ struct Linear {
   friend Linear operator+(Linear a, const Linear& b) { return std::move(a.Add(b)); }
   friend Linear operator-(Linear a, const Linear& b) { return std::move(a.Add(b, -1)); }
 
-  std::vector<Term> terms;
+  PoolVector<Term> terms;
   std::int64_t constant;
   bool overflowed = false;  ///< A number left int64, so the sum means nothing.
 };

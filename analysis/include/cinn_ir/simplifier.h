@@ -82,8 +82,9 @@ class Simplifier {
   Interval ExprBounds(const Expr& expr, int fuel) const;
   std::int64_t Least(const Linear& sum, int depth, std::int64_t enough) const;
 
-  std::vector<Range> ranges_;
-  std::vector<Fact> facts_;
+  PoolVector<Range> ranges_;
+  PoolVector<Fact> facts_;
+  int proof_depth_ = 2;  ///< How many facts one proof may chain.
 };
 
 }  // namespace cinn_ir
