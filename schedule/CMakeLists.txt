@@ -1,15 +1,20 @@
 cinn_ir_add_library(
   schedule
+  src/annotate.cc
   src/band.cc
   src/compute_at.cc
   src/concurrency.cc
   src/edit.cc
+  src/history.cc
   src/inline.cc
   src/ir_schedule.cc
+  src/leaves.cc
   src/legality.cc
   src/loops.cc
   src/names.cc
+  src/nest.cc
   src/program.cc
+  src/queries.cc
   src/reduction.cc
   src/stage.cc
   src/storage.cc

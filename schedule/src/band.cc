@@ -17,9 +17,61 @@ bool MayTrap(const Expr& expr) {
   });
 }
 
+/// A Let can be evaluated again further in, if nothing in `scope` changes it or its value.
+void TakeLet(const Step& step, const Let& let, const Stmt& scope, Band& band) {
+  const std::string_view name = let.var->name.view();
+  if (!let.value.defined() || EffectsOf(scope).writes_anything)
+    step.Refuse(fmt::format("{} is defined between the loops, and may be assigned to", name));
+  step.RequireStable(let.value, scope);
+  const auto resolve = [&](Expr& expr) {
+    if (!Mentions(expr, let.var)) return;
+    if (!IsPure(let.value))
+      step.Refuse(
+          fmt::format("{} depends on {}, which is read between the loops", Show(expr), name));
+    expr = Replaced(expr, {{let.var, Converted(let.value, let.var.type())}});
+  };
+  for (For& loop : band.loops) {
+    resolve(loop.begin);
+    resolve(loop.end);
+  }
+  for (Expr& guard : band.guards) resolve(guard);
+  band.lets.push_back(Make(let));
+}
+
+/// Takes what stands in `block` before and after `inner`.
+void TakeNeighbours(const Step& step, const Block& block, const Stmt& inner, const Stmt& scope,
+                    bool takes_lets, Band& band) {
+  const Stmt* at = std::find_if(block.stmts.begin(), block.stmts.end(),
+                                [&](const Stmt& stmt) { return stmt.SameAs(inner); });
+  PoolVector<Stmt> after;
+  for (const Stmt* stmt = at; stmt != block.stmts.begin();) {
+    --stmt;
+    if (!IsDeclaration(stmt->kind())) continue;
+    if (!takes_lets || !stmt->Is<Let>())
+      step.Refuse(fmt::format("{} is declared between the loops", NameOf(DefinedBy(*stmt)).view()));
+    TakeLet(step, *stmt->As<Let>(), scope, band);
+    after.insert(after.begin(), Make(*stmt->As<Let>()));
+  }
+  PoolVector<Stmt> before(block.stmts.begin(), at);
+  if (before.size() > after.size() || !IsNothing(band.before)) {
+    before.push_back(band.before);
+    band.before = Sequence(before);
+  }
+  if (at + 1 != block.stmts.end() || !IsNothing(band.after)) {
+    after.push_back(band.after);
+    after.insert(after.end(), at + 1, block.stmts.end());
+    band.after = Sequence(after);
+  }
+}
+
 }  // namespace
 
-Band TakeBand(const Step& step, const Site& site, std::size_t top) {
+Stmt Band::WithLets(Stmt body) const {
+  for (const Stmt& let : lets) body = Sequence({let, body});
+  return body;
+}
+
+Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_lets) {
   Band band{{}, {}, Nothing(), Nothing()};
   band.loops.reserve(site.loops.size());
   for (std::size_t level = site.level() + 1; level-- > top;) {
@@ -37,17 +89,8 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top) {
     } else if (level == site.level()) {
       continue;
     } else if (const auto* block = stmt.As<Block>()) {
-      if (block->stmts.size() == 1) continue;
-      const Stmt* at =
-          std::find_if(block->stmts.begin(), block->stmts.end(),
-                       [&](const Stmt& inner) { return inner.SameAs(site.path[level + 1]); });
-      for (const Stmt* before = block->stmts.begin(); before != at; ++before) {
-        if (!IsDeclaration(before->kind())) continue;
-        step.Refuse(
-            fmt::format("{} is declared between the loops", NameOf(DefinedBy(*before)).view()));
-      }
-      band.before = Sequence({Sequence({block->stmts.begin(), at}), band.before});
-      band.after = Sequence({band.after, Sequence(std::vector<Stmt>(at + 1, block->stmts.end()))});
+      if (block->stmts.size() > 1)
+        TakeNeighbours(step, *block, site.path[level + 1], site.path[top], takes_lets, band);
     } else if (const auto* branch = stmt.As<IfThenElse>();
                branch != nullptr && IsNothing(branch->else_case)) {
       step.RequireStable(branch->condition, site.path[top]);
@@ -70,7 +113,7 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top) {
     }
   }
   for (Stmt* side : {&band.before, &band.after}) {
-    if (!IsNothing(*side)) *side = WithNewLoops(*side);
+    if (!IsNothing(*side)) *side = step.WithNewLoops(*side);
   }
   return band;
 }

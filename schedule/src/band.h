@@ -11,6 +11,10 @@ struct Band {
   /// What stood beside the chain, in copies of the loops around it.
   Stmt before;
   Stmt after;
+  std::vector<Stmt> lets = {};  ///< From between the loops, innermost first.
+
+  /// `body` under the Lets.
+  Stmt WithLets(Stmt body) const;
 };
 
 inline LoopRange RangeOf(const For& loop) {
@@ -19,8 +23,9 @@ inline LoopRange RangeOf(const For& loop) {
 }
 
 /// Takes apart the way from the statement at level `top` of `site` down to its last statement. If
-/// that is a loop, it is the last of `loops`. Guards and bounds are checked to be stable.
-Band TakeBand(const Step& step, const Site& site, std::size_t top);
+/// that is a loop, it is the last of `loops`. Guards and bounds are checked to be stable. A Let on
+/// the way is refused unless `takes_lets`; then bounds and guards get its value.
+Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_lets = false);
 
 /// What stands beside the band from the loop at `depth` to the end of `site` may run wholly before
 /// or wholly after it. `accesses` are those of the nest.

@@ -12,11 +12,9 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-/// The accesses that can matter to moving `moved` to `to`: those of both nests, those to what it
-/// writes, and the writes between them to what it reads.
-std::vector<Access> Relevant(const Program& program, const Site& from, const Stmt& moved,
-                             const Site& to) {
-  const Effects own = EffectsOf(moved);
+/// The accesses that can matter to moving what has the effects `own` to `to`: those of both nests,
+/// those to what it writes, and the writes between them to what it reads.
+AccessList Relevant(const Program& program, const Site& from, const Effects& own, const Site& to) {
   const std::size_t first = std::min(from.nest, to.nest);
   const std::size_t last = std::max(from.nest, to.nest);
   const bool is_opaque = own.reads_anything || own.writes_anything || own.is_random;
@@ -25,14 +23,13 @@ std::vector<Access> Relevant(const Program& program, const Site& from, const Stm
                                          [&](const Buffer& buffer) { return own.MayRead(buffer); });
   bool after_init = false;
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
-    const auto touches = [&](const Buffer& buffer) { return Program::Touches(nest, buffer); };
-    if (std::any_of(own.writes.begin(), own.writes.end(), touches)) {
-      after_init |= may_have_init && !nest.effects.reads.empty();
+    if (nest.TouchesAny(own.writes)) {
+      after_init |= may_have_init && !nest.effects().reads.empty();
       return true;
     }
     if (index == first || index == last) return true;
     if (index > last || (index < first && !after_init)) return false;
-    return is_opaque || after_init || std::any_of(own.reads.begin(), own.reads.end(), touches);
+    return is_opaque || after_init || nest.TouchesAny(own.reads);
   });
 }
 
@@ -54,8 +51,8 @@ struct Placement {
 };
 
 /// `wanted` gives the range of each axis, where it is known. It is cut down to `box`.
-Placement Place(const Stage& stage, const std::vector<Extent>& box, const Hull& wanted,
-                Simplifier known, bool keep_unit_loops) {
+Placement Place(const Step& step, const Stage& stage, const std::vector<Extent>& box,
+                const Hull& wanted, Simplifier known, bool keep_unit_loops) {
   Placement placement{{}, {}, std::vector<Linear>(box.size()), {}};
   for (const Expr& guard : stage.OuterGuards()) {
     if (!known.Prove(guard)) placement.guards[0].push_back(guard);
@@ -70,9 +67,9 @@ Placement Place(const Stage& stage, const std::vector<Extent>& box, const Hull& 
       const Linear extent = range.max - range.min + 1;
       Linear& value = placement.values[axis] = range.min;
       if (keep_unit_loops || extent.AsConstant() != 1) {
-        const Var var =
-            NewLoopVar(fmt::format("ax{}", placement.loops[0].size() + placement.loops[1].size()),
-                       type.is_unknown() ? extent.ToExpr(type).type() : type);
+        const Var var = step.NewLoopVar(
+            fmt::format("ax{}", placement.loops[0].size() + placement.loops[1].size()),
+            type.is_unknown() ? extent.ToExpr(type).type() : type);
         placement.loops[part].push_back({var, ValueFor(var, 0), ValueFor(var, extent), {}});
         known.Bind(var, placement.loops[part].back().begin, placement.loops[part].back().end);
         if (extent.AsConstant() != 1) value.AddTerm(var, 1);
@@ -154,7 +151,7 @@ void Move(Step& step, const Site& loop, std::size_t position, const Stmt& stmt, 
   std::vector<Stmt> stmts = loop.loop().body->stmts.ToVector();
   stmts.insert(stmts.begin() + static_cast<std::ptrdiff_t>(std::min(position, stmts.size())), stmt);
   Program& program = step.program;
-  program.Replace(loop, WithBody(loop.loop(), Sequence(std::move(stmts))));
+  program.Replace(loop, WithBody(loop.loop(), Sequence(stmts)));
   for (const Stage* old : {&stage, init}) {
     if (old != nullptr)
       program.Replace(program.Locate(old->site().stmt(), old->site().nest), Nothing());
@@ -197,9 +194,9 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   std::vector<AxisIndex> indices;
   for (const Expr& index : *read.element)
     indices.push_back(stage.Match(index).value_or(AxisIndex{}));
-  const Placement placement =
-      Place(stage, stage.Box(), OfAxes(stage, HullOf(RegionOf(produced, inside), known), indices),
-            known, keep_unit_loops);
+  const Placement placement = Place(
+      step, stage, stage.Box(), OfAxes(stage, HullOf(RegionOf(produced, inside), known), indices),
+      known, keep_unit_loops);
 
   const Access& first = *std::find_if(accesses.begin(), accesses.end(),
                                       [&](const Access& a) { return IsUnder(a, loop, shared); });
@@ -229,8 +226,9 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   }
   const Stmt placed = Emit(stage, moved[1], placement);
   Move(step, loop, ChildWith(loop, produced) + 1, placed, stage, moved[1]);
-  const std::vector<Access> after =
-      step.program.AccessesIn(step.program.Locate(loop.loop().var, loop.nest).nest).memory;
+  const AccessList list_after =
+      step.program.AccessesIn(step.program.Locate(loop.loop().var, loop.nest).nest);
+  const std::vector<Access>& after = *list_after;
   for (const Access& own : after) {
     if (!Contains(placed, own.owner)) continue;
     for (const Access& other : after) {
@@ -246,7 +244,8 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
   const Program& program = step.program;
   const std::size_t shared = CommonDepth(block, loop);
   const std::size_t inside = loop.loops.size();
-  const std::vector<Access> accesses = Relevant(program, block, block.stmt(), loop);
+  const AccessList list = Relevant(program, block, block.effects(), loop);
+  const std::vector<Access>& accesses = *list;
   const Stage stage(step, block, shared, accesses);
   const Access& write = stage.write();
   const auto is_consumer = [&](const Access& access) {
@@ -286,8 +285,8 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
     }
     if (shared == inside && stage.is_reduction()) step.RequireNotBefore(access, write, shared);
   }
-  const Placement placement =
-      Place(stage, stage.Box(), OfAxes(stage, *needed, stage.indices()), known, keep_unit_loops);
+  const Placement placement = Place(
+      step, stage, stage.Box(), OfAxes(stage, *needed, stage.indices()), known, keep_unit_loops);
   const Domain around = Around(*consumer, inside);
   if (needs_all && !RunsAll(step, stage, placement, around, shared)) {
     step.Refuse(fmt::format("the loop reads only a part of {}, and the rest is needed elsewhere",
@@ -336,7 +335,8 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
 void ReverseComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops) {
   const std::size_t shared = CommonDepth(block, loop);
   if (shared == loop.loops.size()) step.Refuse("the block is already inside the loop");
-  const std::vector<Access> accesses = Relevant(step.program, block, block.stmt(), loop);
+  const AccessList list = Relevant(step.program, block, block.effects(), loop);
+  const std::vector<Access>& accesses = *list;
   const Stage stage(step, block, shared, accesses);
   const auto reads = [](const Access& read, const Access& write) {
     return !read.is_write && !read.update.defined() && read.buffer.SameAs(write.buffer) &&
@@ -374,7 +374,8 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
     step.Refuse("the block has fewer loops to merge than that");
   const Site own = block.LoopAt(loop.depth());
   const Band band = TakeBand(step, own, own.loops[shared]);
-  const std::vector<Access> accesses = Relevant(program, block, own.path[own.loops[shared]], loop);
+  const AccessList list = Relevant(program, block, EffectsOf(own.path[own.loops[shared]]), loop);
+  const std::vector<Access>& accesses = *list;
   if (!IsNothing(band.before) || !IsNothing(band.after))
     RequireSeparable(step, own, shared, accesses);
 
@@ -384,7 +385,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
     const For& to = loop.loop(depth);
     for (const auto& [a, b] : {std::pair(from.begin, to.begin), std::pair(from.end, to.end)}) {
       if (IsPure(a) &&
-          (program.known().Linearize(Substitute(a, merged)) - program.known().Linearize(b))
+          (program.known().Linearize(Replaced(a, merged)) - program.known().Linearize(b))
                   .AsConstant() == 0)
         continue;
       step.Refuse(fmt::format("the block's loop {} has the bound {}, and loop {} has {}",
@@ -401,7 +402,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
       if (branch == nullptr ||
           (level + 1 < other.path.size() && other.path[level + 1].SameAs(site.path[level + 1])))
         continue;
-      const Expr condition = Substitute(branch->condition, merged);
+      const Expr condition = Replaced(branch->condition, merged);
       if (!IsPure(condition))
         step.Refuse(fmt::format("the guard {} reads memory", Show(condition)));
       AppendConjuncts(
@@ -438,13 +439,14 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
     }
   }
   Simplifier known = program.KnownInside(loop);
-  const Stmt body = Tidy(Guarded(guards, Substitute(own.loop().body, merged)), known);
+  const Stmt body = Tidy(Guarded(guards, Replaced(own.loop().body, merged)), known);
   step.RequireSameNames(body, own, loop);
   program.Replace(own, own.loops[shared], Sequence({band.before, band.after}));
   const Site now = program.Locate(loop.loop().var, loop.nest);
   program.Replace(now, WithBody(now.loop(), moves_later ? Sequence({body, now.loop().body})
                                                         : Sequence({now.loop().body, body})));
-  const std::vector<Access> after = program.AccessesIn(now.nest).memory;
+  const AccessList list_after = program.AccessesIn(now.nest);
+  const std::vector<Access>& after = *list_after;
   for (const Access& access : after) {
     if (!Contains(body, access.owner)) continue;
     for (const Access& other : after) {

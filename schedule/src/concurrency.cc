@@ -32,17 +32,17 @@ std::optional<std::size_t> Counterpart(const Access& a, std::size_t depth, const
 
 class RaceCheck {
  public:
-  RaceCheck(Step& step, Accesses accesses) : step_(step), all_(std::move(accesses)) {}
+  RaceCheck(Step& step, const Accesses& accesses) : step_(step), all_(accesses) {}
 
-  /// Checks every concurrent loop, or only the one with the variable `only`.
+  /// Checks every concurrent loop, or only the unbound one with the variable `only`, whatever its
+  /// kind.
   void Run(const Var& only = {}) {
     for (const Access& barrier : all_.barriers) RequireReachedByAll(barrier);
     // Writes first: two writes make the plainest message.
     for (const bool writes : {true, false}) {
       for (const Access& a : all_.memory) {
         for (std::size_t depth = 0; a.is_write && depth < a.loops().size(); ++depth) {
-          if (!IsConcurrent(KindAt(a, depth)) ||
-              (only.defined() && !a.loops()[depth].var.SameAs(only)))
+          if (only.defined() ? !a.loops()[depth].var.SameAs(only) : !IsConcurrent(KindAt(a, depth)))
             continue;
           if (!only.defined()) step_.PointAt(a.loops()[depth].loop);
           for (const Access& b : all_.memory) {
@@ -153,7 +153,7 @@ class RaceCheck {
   }
 
   Step& step_;
-  Accesses all_;
+  const Accesses& all_;
 };
 
 bool IsScoped(const Buffer& buffer) {
@@ -162,33 +162,35 @@ bool IsScoped(const Buffer& buffer) {
 
 }  // namespace
 
-void RequireNoRaces(Step& step, const std::vector<std::size_t>& nests) {
+void RequireNoRaces(Step& step, const Program::Indices& nests) {
   const Program& program = step.program;
   for (const std::size_t index : nests) {
     const Nest& nest = program.nest(index);
     // What one nest leaves in a thread's own copy, another may read.
     std::vector<Buffer> scoped;
-    std::copy_if(nest.effects.reads.begin(), nest.effects.reads.end(), std::back_inserter(scoped),
-                 IsScoped);
-    std::copy_if(nest.effects.writes.begin(), nest.effects.writes.end(), std::back_inserter(scoped),
-                 IsScoped);
+    std::copy_if(nest.effects().reads.begin(), nest.effects().reads.end(),
+                 std::back_inserter(scoped), IsScoped);
+    std::copy_if(nest.effects().writes.begin(), nest.effects().writes.end(),
+                 std::back_inserter(scoped), IsScoped);
     std::vector<std::size_t> others;
     for (std::size_t i = 0; i < program.size() && !scoped.empty(); ++i) {
       const Nest& other = program.nest(i);
-      if (i != index && (nest.is_bound || other.is_bound) &&
-          std::any_of(scoped.begin(), scoped.end(),
-                      [&](const Buffer& buffer) { return Program::Touches(other, buffer); })) {
+      if (i != index && (nest.is_bound() || other.is_bound()) && other.TouchesAny(scoped)) {
         others.push_back(i);
       }
     }
-    if (!nest.is_concurrent && others.empty()) continue;
-    Accesses accesses = program.AccessesIn(index);
-    for (const std::size_t other : others) {
-      const Accesses more = program.AccessesIn(other);
-      accesses.memory.insert(accesses.memory.end(), more.memory.begin(), more.memory.end());
-      accesses.barriers.insert(accesses.barriers.end(), more.barriers.begin(), more.barriers.end());
+    if (others.empty()) {
+      if (nest.is_concurrent()) RaceCheck(step, *program.AllAccessesIn(index)).Run();
+      continue;
     }
-    RaceCheck(step, std::move(accesses)).Run();
+    Accesses accesses = *program.AllAccessesIn(index);
+    for (const std::size_t other : others) {
+      const std::shared_ptr<const Accesses> more = program.AllAccessesIn(other);
+      accesses.memory.insert(accesses.memory.end(), more->memory.begin(), more->memory.end());
+      accesses.barriers.insert(accesses.barriers.end(), more->barriers.begin(),
+                               more->barriers.end());
+    }
+    RaceCheck(step, accesses).Run();
   }
 }
 
@@ -206,13 +208,14 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
       step.Refuse("a thread axis is blockIdx or threadIdx, and then .x, .y or .z");
     }
   }
+  if (kind == ForKind::kParallel || kind == ForKind::kVectorized) {
+    RaceCheck(step, *step.program.AllAccessesIn(site.nest)).Run(loop.var);
+  }
   loop.kind = kind;
   loop.vector_factor = factor;
   loop.thread_axis = thread_axis;
-  step.program.Replace(site, Make(loop));
-  if (kind == ForKind::kUnrolled) return;
-  if (kind == ForKind::kBound) return RequireNoRaces(step, {site.nest});
-  RaceCheck(step, step.program.AccessesIn(site.nest)).Run(loop.var);
+  step.program.Reshape(site, site.level(), Make(std::move(loop)));
+  if (kind == ForKind::kBound) RequireNoRaces(step, {site.nest});
 }
 
 void SyncThreads(Step& step, const Site& site, bool after) {

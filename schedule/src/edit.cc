@@ -2,11 +2,11 @@
 
 #include <cinn_ir/accesses.h>
 #include <cinn_ir/effects.h>
-#include <cinn_ir/rewriter.h>
-#include <cinn_ir/stack.h>
 #include <cinn_ir/traverse.h>
 
 #include <algorithm>
+
+#include "mapping.h"
 
 namespace cinn_ir::scheduling {
 namespace {
@@ -52,23 +52,33 @@ List<Expr> Simplified(List<Expr> indices, const Simplifier& known) {
   return indices;
 }
 
-}  // namespace
+class RuleMapper : public Mapper<RuleMapper> {
+ public:
+  explicit RuleMapper(FunctionRef<Node(const Node&)> rule) : rule_(rule) {}
 
-bool AnyBody(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit) {
-  return WithStack([&] {
-    if (const auto* block = stmt.As<Block>())
-      return std::any_of(block->stmts.begin(), block->stmts.end(), visit);
-    if (const auto* loop = stmt.As<For>()) return visit(loop->body);
-    if (const auto* branch = stmt.As<IfThenElse>())
-      return visit(branch->then_case) || visit(branch->else_case);
-    if (const auto* realize = stmt.As<ScheduleBlockRealize>()) return visit(realize->block->body);
-    const auto* alloc = stmt.As<Alloc>();
-    return alloc != nullptr && visit(alloc->body);
-  });
-}
+  Node Map(const Node& node) {
+    Node inside = MapInside(node);
+    if (!node.Is<ScheduleBlockRealize>()) {
+      Node result = rule_(inside.defined() ? inside : node);
+      return result.defined() ? std::move(result) : std::move(inside);
+    }
+    if (!inside.defined()) return inside;
+    const Stmt block = Downcast<Stmt>(std::move(inside));
+    return HasRegions(block) ? WithBlockBody(block, BlockBody(block)) : block;
+  }
+
+ private:
+  FunctionRef<Node(const Node&)> rule_;
+};
+
+}  // namespace
 
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
   if (stmt.Is<PolyFor>()) return stmt;
+  if (const auto* block = stmt.As<Block>(); block != nullptr && block->stmts.size() == 1) {
+    Stmt only = WithStack([&] { return replace(block->stmts[0]); });
+    return only.SameAs(block->stmts[0]) ? stmt : Body(std::move(only));
+  }
   const auto map = [&](const Node& parent, const auto& self) -> Node {
     return MapChildren(parent, [&](const Node& child, Role /*role*/) -> Node {
       if (child.Is<ScheduleBlock>()) return self(child, self);
@@ -80,6 +90,19 @@ Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
   return Downcast<Stmt>(WithStack([&] { return map(stmt, map); }));
 }
 
+Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
+  const auto* block = parent.As<Block>();
+  if (block == nullptr) {
+    return MapBodies(parent,
+                     [&](const Stmt& inner) { return inner.SameAs(child) ? replacement : inner; });
+  }
+  if (block->stmts.size() == 1) return Body(std::move(replacement));
+  PoolVector<Stmt> stmts(block->stmts.begin(), block->stmts.end());
+  *std::find_if(stmts.begin(), stmts.end(),
+                [&](const Stmt& inner) { return inner.SameAs(child); }) = std::move(replacement);
+  return Sequence(stmts);
+}
+
 bool Contains(const Stmt& stmt, const Stmt& inner) {
   if (const auto* poly = stmt.As<PolyFor>(); poly != nullptr && Contains(poly->body, inner))
     return true;
@@ -87,7 +110,23 @@ bool Contains(const Stmt& stmt, const Stmt& inner) {
          AnyBody(stmt, [&](const Stmt& child) { return Contains(child, inner); });
 }
 
-bool IsNothing(const Stmt& stmt) { return stmt.Is<Block>() && stmt.As<Block>()->stmts.empty(); }
+Stmt Sequence(std::span<const Stmt> stmts) {
+  // Make would flatten these too, but only after a copy.
+  PoolVector<Stmt> kept;
+  kept.reserve(stmts.size());
+  for (const Stmt& stmt : stmts) {
+    const auto* block = stmt.As<Block>();
+    if (block == nullptr || block->stmts.size() > 1 ||
+        (!block->stmts.empty() && IsDeclaration(block->stmts[0].kind()))) {
+      kept.push_back(stmt);
+    } else if (!block->stmts.empty()) {
+      kept.push_back(block->stmts[0]);
+    }
+  }
+  if (kept.empty()) return Nothing();
+  if (kept.size() == 1) return Body(std::move(kept[0]));
+  return Make(Block{{std::make_move_iterator(kept.begin()), kept.size()}});
+}
 
 Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body) {
   if (conditions.empty()) return body;
@@ -116,12 +155,12 @@ Expr ValueFor(const Var& var, const Linear& sum) {
 }
 
 Node TidyIndices(const Node& node, const Simplifier& known) {
-  return Rewrite(node, [&](const Node& part) -> Node {
+  return RewriteNodes(node, [&](const Node& part) -> Node {
     if (const auto* load = part.As<Load>())
       return Make(Load{load->tensor, Simplified(load->indices, known)});
     const auto* store = part.As<Store>();
     return store == nullptr
-               ? part
+               ? Node()
                : Make(Store{store->tensor, Simplified(store->indices, known), store->value});
   });
 }
@@ -177,23 +216,20 @@ Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
   return Make(ScheduleBlockRealize{std::move(values), Make(std::move(block))});
 }
 
-Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
-  return Downcast<Stmt>(Rewrite(stmt, [&](const Node& node) -> Node {
-    if (!node.Is<ScheduleBlockRealize>()) return rule(node);
-    const Stmt block = Downcast<Stmt>(node);
-    return HasRegions(block) && !Contains(stmt, block) ? WithBlockBody(block, BlockBody(block))
-                                                       : block;
-  }));
+Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule) {
+  return RuleMapper(rule).Run(node);
 }
 
-Node Redirect(const Node& node, const Tensor& from, const Tensor& to) {
-  if (const auto* load = node.As<Load>(); load != nullptr && load->tensor.SameAs(from)) {
-    return Make(Load{to, load->indices});
-  }
-  const auto* store = node.As<Store>();
-  return store != nullptr && store->tensor.SameAs(from)
-             ? Make(Store{to, store->indices, store->value})
-             : node;
+Stmt Redirect(const Stmt& stmt, const Tensor& from, const Tensor& to) {
+  return RewriteBlocks(stmt, [&](const Node& node) -> Node {
+    if (const auto* load = node.As<Load>(); load != nullptr && load->tensor.SameAs(from)) {
+      return Make(Load{to, load->indices});
+    }
+    const auto* store = node.As<Store>();
+    return store != nullptr && store->tensor.SameAs(from)
+               ? Make(Store{to, store->indices, store->value})
+               : Node();
+  });
 }
 
 }  // namespace cinn_ir::scheduling

@@ -3,24 +3,46 @@
 
 #include <cinn_ir/func.h>
 #include <cinn_ir/simplifier.h>
-#include <cinn_ir/substitute.h>
+#include <cinn_ir/stack.h>
 
+#include <span>
 #include <vector>
 
 namespace cinn_ir::scheduling {
 
 /// Visits the statements directly inside `stmt`, until `visit` returns true. A PolyFor is opaque.
-bool AnyBody(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit);
+template <class Visit>
+bool AnyBody(const Stmt& stmt, const Visit& visit) {
+  if (const auto* loop = stmt.As<For>()) return visit(loop->body);
+  if (const auto* block = stmt.As<Block>()) {
+    // Every body is a Block, so this is the one place where a recursion needs to check the stack.
+    return WithStack([&] {
+      for (const Stmt& inner : block->stmts) {
+        if (visit(inner)) return true;
+      }
+      return false;
+    });
+  }
+  if (const auto* realize = stmt.As<ScheduleBlockRealize>()) return visit(realize->block->body);
+  if (const auto* branch = stmt.As<IfThenElse>())
+    return visit(branch->then_case) || visit(branch->else_case);
+  const auto* alloc = stmt.As<Alloc>();
+  return alloc != nullptr && visit(alloc->body);
+}
 /// Replaces them.
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace);
-inline Stmt MapBodies(const Stmt& stmt, Stmt (*replace)(const Stmt&)) {
-  return MapBodies(stmt, [&](const Stmt& inner) { return replace(inner); });
-}
+/// Replaces one of them.
+Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement);
 bool Contains(const Stmt& stmt, const Stmt& inner);
 
-inline Stmt Sequence(std::vector<Stmt> stmts) { return Body(std::move(stmts)); }
+Stmt Sequence(std::span<const Stmt> stmts);
+inline Stmt Sequence(std::initializer_list<Stmt> stmts) {
+  return Sequence(std::span(stmts.begin(), stmts.size()));
+}
 inline Stmt Nothing() { return Body(); }
-bool IsNothing(const Stmt& stmt);
+inline bool IsNothing(const Stmt& stmt) {
+  return stmt.Is<Block>() && stmt.As<Block>()->stmts.empty();
+}
 Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body);
 Stmt WithBody(For loop, const Stmt& body);
 
@@ -45,9 +67,13 @@ const Stmt& BlockBody(const Stmt& stmt);
 /// A new block, with regions if `model` has any.
 Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
                std::vector<Expr> values, const Stmt& body);
-/// Applies `rule` to every node of `stmt`, and derives anew the regions of the blocks that change.
-Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule);
+/// Applies `rule` to every node with a name in it, children first, and derives anew the regions of
+/// the blocks that change. The rule returns an empty handle to keep a node.
+Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule);
+inline Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
+  return Downcast<Stmt>(RewriteNodes(stmt, rule));
+}
 /// Sends the loads and stores of `from` to `to`.
-Node Redirect(const Node& node, const Tensor& from, const Tensor& to);
+Stmt Redirect(const Stmt& stmt, const Tensor& from, const Tensor& to);
 
 }  // namespace cinn_ir::scheduling

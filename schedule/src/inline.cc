@@ -1,5 +1,4 @@
 // Primitives that do away with a temporary buffer.
-#include <cinn_ir/rewriter.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,7 +23,7 @@ Ref<Store> StoreIn(const Step& step, const Stmt& body, bool may_be_guarded) {
   for (std::size_t i = block->stmts.size() - 1; i-- > 0;) {
     const auto* let = block->stmts[i].As<Let>();
     if (let == nullptr || !let->value.defined()) step.Refuse("the block is not one plain store");
-    store = Substitute(store, {{let->var, Converted(let->value, let->var.type())}});
+    store = Replaced(store, {{let->var, Converted(let->value, let->var.type())}});
   }
   return Downcast<Ref<Store>>(store);
 }
@@ -59,23 +58,17 @@ std::vector<const Access*> RequireDisposable(const Step& step, const Access& wri
   return reads;
 }
 
-std::vector<Access> AccessesTo(const Program& program, const Site& site,
-                               const std::vector<Buffer>& buffers) {
+/// The accesses of every nest that shares a buffer with the block.
+AccessList AccessesAround(const Program& program, const Site& block) {
+  const Effects own = block.effects();
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
-    return index == site.nest ||
-           std::any_of(buffers.begin(), buffers.end(),
-                       [&](const Buffer& buffer) { return Program::Touches(nest, buffer); });
+    return index == block.nest || nest.TouchesAny(own.reads) || nest.TouchesAny(own.writes);
   });
-}
-
-std::vector<Buffer> BuffersOf(const Stmt& stmt) {
-  Effects effects = EffectsOf(stmt);
-  effects.reads.insert(effects.reads.end(), effects.writes.begin(), effects.writes.end());
-  return std::move(effects.reads);
 }
 
 std::vector<Linear> Sums(const List<Expr>& indices) {
   std::vector<Linear> sums;
+  sums.reserve(indices.size());
   for (const Expr& index : indices) sums.push_back(Simplifier().Linearize(index));
   return sums;
 }
@@ -83,19 +76,28 @@ std::vector<Linear> Sums(const List<Expr>& indices) {
 /// Only the indices that an axis was replaced in can have become untidy.
 Node WithAxes(const Node& node, const Stage& stage, const std::vector<Linear>& values) {
   Substitution substitution;
+  substitution.reserve(values.size());
   bool is_renaming = true;
   for (std::size_t i = 0; i < values.size(); ++i) {
     substitution.emplace_back(stage.axes()[i], ValueFor(stage.axes()[i], values[i]));
     is_renaming &= substitution.back().second.Is<VarNode>();
   }
-  const Node result = Substitute(node, substitution);
+  const Node result = Replaced(node, substitution);
   return is_renaming ? result : TidyIndices(result, {});
+}
+
+/// `node` with no names but those that it takes from outside the stage.
+Node WithoutAxes(const Node& node, const Stage& stage) {
+  Substitution zeros;
+  zeros.reserve(stage.axes().size());
+  for (const Var& axis : stage.axes()) zeros.emplace_back(axis, ValueFor(axis, 0));
+  return Replaced(node, zeros);
 }
 
 void Discard(Program& program, const Buffer& buffer) {
   // A view that is declared further in still names the buffer.
   for (std::size_t i = 0; program.has_declarations() && i < program.size(); ++i) {
-    const std::vector<Node> names = FreeNames(program.nest(i).stmt);
+    const std::vector<Node> names = FreeNames(program.nest(i).stmt());
     if (std::any_of(names.begin(), names.end(),
                     [&](const Node& name) { return name.SameAs(buffer); }))
       return;
@@ -107,7 +109,8 @@ void Discard(Program& program, const Buffer& buffer) {
 
 void ComputeInline(Step& step, const Site& block) {
   Program& program = step.program;
-  const std::vector<Access> accesses = AccessesTo(program, block, BuffersOf(block.stmt()));
+  const AccessList list = AccessesAround(program, block);
+  const std::vector<Access>& accesses = *list;
   const std::vector<const Access*> reads =
       RequireDisposable(step, OnlyWrite(step, block, accesses), accesses);
   const Stage stage(step, block, 0, accesses);
@@ -120,37 +123,35 @@ void ComputeInline(Step& step, const Site& block) {
     for (const Access* input : stage.accesses()) step.RequireNotBefore(*input, other, 0);
   }
   const Expr value = Converted(store->value, store->tensor->type);
-  const Expr outer_names =
-      Downcast<Expr>(WithAxes(value, stage, std::vector<Linear>(stage.axes().size())));
+  const Expr outer_names = Downcast<Expr>(WithoutAxes(value, stage));
   std::vector<std::size_t> nests;
   for (const Access* read : reads) {
     if (nests.empty() || nests.back() != Program::NestOf(*read))
       nests.push_back(Program::NestOf(*read));
     const bool is_block = read->owner.Is<Store>() || read->owner.Is<ScheduleBlockRealize>();
-    if (!is_block ||
-        read->loops().size() > program.Locate(read->owner, nests.back()).loops.size()) {
-      if (program.has_declarations() ||
-          AnyNode(outer_names, [](const Node& node) { return node.Is<VarNode>(); })) {
-        step.Refuse(Show(read->node) + " stands where the block's names may mean something else");
-      }
-    } else {
-      step.RequireSameNames(outer_names, block, program.Locate(read->owner, nests.back()));
+    const Site reader = is_block ? program.Locate(read->owner, nests.back()) : Site();
+    if (is_block && read->loops().size() <= reader.loops.size()) {
+      step.RequireSameNames(outer_names, block, reader);
+    } else if (program.has_declarations() ||
+               AnyNode(outer_names, [](const Node& node) { return node.Is<VarNode>(); })) {
+      step.Refuse(Show(read->node) + " stands where the block's names may mean something else");
     }
   }
   const auto expand = [&](const Node& node) -> Node {
     const auto* load = node.As<Load>();
-    if (load == nullptr || !load->tensor.SameAs(store->tensor)) return node;
+    if (load == nullptr || !load->tensor.SameAs(store->tensor)) return {};
     return WithAxes(value, stage, stage.AxesFor(Sums(load->indices)));
   };
   for (const std::size_t nest : nests)
-    program.ReplaceNest(nest, RewriteBlocks(program.nest(nest).stmt, expand));
+    program.ReplaceNest(nest, RewriteBlocks(program.nest(nest).stmt(), expand));
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
   Discard(program, store->tensor->buffer);
 }
 
 void ReverseComputeInline(Step& step, const Site& block) {
   Program& program = step.program;
-  const std::vector<Access> accesses = AccessesTo(program, block, BuffersOf(block.stmt()));
+  const AccessList list = AccessesAround(program, block);
+  const std::vector<Access>& accesses = *list;
   const Stage stage(step, block, 0, accesses);
   if (stage.is_reduction()) step.Refuse("the block is a reduction");
   const auto last_write =
@@ -227,23 +228,24 @@ void ReverseComputeInline(Step& step, const Site& block) {
   }
 
   const Ref<Store> consumer = StoreIn(step, stage.body(), false);
-  step.RequireSameNames(WithAxes(consumer, stage, std::vector<Linear>(values.size())), block,
-                        producer);
+  step.RequireSameNames(WithoutAxes(consumer, stage), block, producer);
   for (const Expr& guard : stage.OuterGuards()) step.RequireSameNames(guard, block, producer);
-  const Node merged = Rewrite(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
-    const auto* load = node.As<Load>();
-    return load != nullptr && load->tensor.SameAs(produced.tensor)
-               ? Converted(produced.value, produced.tensor->type)
-               : node;
-  });
+  const Node merged =
+      RewriteNodes(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
+        const auto* load = node.As<Load>();
+        return load != nullptr && load->tensor.SameAs(produced.tensor)
+                   ? Converted(produced.value, produced.tensor->type)
+                   : Node();
+      });
   const Stmt folded = RewriteBlocks(producer.stmt(), [&](const Node& node) -> Node {
-    return node.SameAs(write.node) ? Guarded(guards, Downcast<Stmt>(merged)) : node;
+    return node.SameAs(write.node) ? Guarded(guards, Downcast<Stmt>(merged)) : Node();
   });
   program.Replace(producer, folded);
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
   const std::size_t nest =
       program.Locate(producer.stmt().Is<Store>() ? merged : Node(folded), producer.nest).nest;
-  const std::vector<Access> after = program.AccessesIn(nest).memory;
+  const AccessList list_after = program.AccessesIn(nest);
+  const std::vector<Access>& after = *list_after;
   for (const Access& own : after) {
     const bool is_new =
         Contains(folded, own.owner) &&

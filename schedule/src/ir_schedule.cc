@@ -1,48 +1,46 @@
-// Turns handles into sites, records each step, and makes it all or nothing.
+// The steps of IRSchedule: turns handles into sites, records each step, and makes it all or
+// nothing.
 #include <cinn_ir/attr_value.h>
 #include <cinn_ir/ir_schedule.h>
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <fmt/core.h>
 
 #include "edit.h"
-#include "names.h"
 #include "primitives.h"
 #include "trace.h"
 
 namespace cinn_ir {
 namespace {
 
+using scheduling::Line;
 using scheduling::Program;
 using scheduling::Site;
 using scheduling::Step;
-using scheduling::Word;
+using State = std::shared_ptr<const Program>;
 
 /// A loop, and how a trace names it.
 struct Located {
-  Located(const Program& program, const LoopRef& loop)
-      : site(program.Find(loop)), block(program.BlockIn(loop, site)) {}
-  std::string Words() const { return fmt::format("{} {}", Word(block), site.depth()); }
+  Located(const Program& program, const LoopRef& loop) : site(program.Find(loop, &block)) {}
+  std::int64_t depth() const { return static_cast<std::int64_t>(site.depth()); }
   std::string_view name() const { return scheduling::Stem(site.loop().var); }
 
-  Site site;
   BlockRef block;
+  Site site;
 };
 
 /// Several loops around one block.
 struct LocatedList {
   LocatedList(const Program& program, const IRSchedule::Loops& loops) {
     if (loops.empty()) throw ScheduleError("no loops are given");
-    std::size_t deepest = 0;
+    std::int64_t deepest = -1;
     sites.reserve(loops.size());
     for (const LoopRef& loop : loops) {
-      sites.push_back(program.Find(loop));
-      depths.push_back(sites.back().depth());
-      if (depths.back() > depths[deepest]) deepest = sites.size() - 1;
+      Located at(program, loop);
+      depths.push_back(at.depth());
+      if (at.depth() > deepest) block = std::move(at.block);
+      deepest = std::max(deepest, at.depth());
+      sites.push_back(std::move(at.site));
     }
-    block = program.BlockIn(loops[deepest], sites[deepest]);
   }
-  std::string Words() const { return fmt::format("{} {}", Word(block), fmt::join(depths, ",")); }
   std::string names() const {
     std::string text;
     for (const Site& site : sites)
@@ -51,7 +49,7 @@ struct LocatedList {
   }
 
   std::vector<Site> sites;
-  std::vector<std::size_t> depths;
+  PoolVector<std::int64_t> depths;
   BlockRef block;
 };
 
@@ -64,19 +62,77 @@ struct Request {
   Races races;
 };
 
-void Carry(Program& program, Request request, FunctionRef<std::string()> what,
-           FunctionRef<void(Step&)> primitive) {
-  Step step(program, what);
-  const bool is_bound = program.nest(request.site.nest).is_bound;
+/// Runs `primitive` on a copy of the program, and keeps the copy if nothing throws.
+void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
+              FunctionRef<void(Step&)> primitive) {
+  std::shared_ptr<Program> next = MakePooled<Program>(*state);
+  Step step(*next, what);
   const bool rechecks =
-      request.races == Races::kPossible || (request.races == Races::kUnderBoundLoops && is_bound);
+      request.races == Races::kPossible ||
+      (request.races == Races::kUnderBoundLoops && request.site.owner->is_bound());
   // A program whose threads rely on a barrier does not mean what its serial order does.
-  if (request.races != Races::kNone) scheduling::RequireNoRaces(step, program.GivenKernels());
+  if (request.races != Races::kNone) scheduling::RequireNoRaces(step, next->GivenKernels());
   if (request.site.stmt().Is<For>()) step.PointAt(request.site);
   primitive(step);
-  const std::vector<std::size_t> changed = program.TakeChanged();
+  const Program::Indices changed = next->TakeChanged();
   if (rechecks) scheduling::RequireNoRaces(step, changed);
-  program.Record(std::move(request.line));
+  next->Record(std::move(request.line));
+  state = std::move(next);
+}
+
+/// The same for `primitive(step, arguments...)`, whose result it returns.
+template <class Result, class... Parameters, class... Arguments>
+Result Carry(State& state, Request request, FunctionRef<std::string()> what,
+             Result (*primitive)(Step&, Parameters...), const Arguments&... arguments) {
+  if constexpr (std::is_void_v<Result>) {
+    CarryOut(state, request, what, [&](Step& step) { primitive(step, arguments...); });
+  } else {
+    Result result;
+    CarryOut(state, request, what, [&](Step& step) { result = primitive(step, arguments...); });
+    return result;
+  }
+}
+
+/// A step on a block. `wording` and the block's name complete "cannot ...".
+template <class Primitive, class... Arguments>
+auto OnBlock(State& state, const BlockRef& block, std::string line, Races races,
+             const char* wording, Primitive primitive, const Arguments&... arguments) {
+  const Site site = state->Find(block);
+  return Carry(
+      state, {std::move(line), site, races}, [&] { return fmt::format("{} {}", wording, block); },
+      primitive, site, arguments...);
+}
+
+/// A step on a loop. `wording` has a place for its name.
+template <class Primitive, class... Arguments>
+auto OnLoop(State& state, const Located& at, std::string line, Races races,
+            std::string_view wording, Primitive primitive, const Arguments&... arguments) {
+  return Carry(
+      state, {std::move(line), at.site, races},
+      [&] { return fmt::format(fmt::runtime(wording), at.name()); }, primitive, at.site,
+      arguments...);
+}
+
+LoopRef FuseAs(State& state, const char* verb, const IRSchedule::Loops& loops, const char* flag,
+               bool is_flat) {
+  const LocatedList list(*state, loops);
+  const Var fused = Carry(
+      state, {Line(verb, list.block, list.depths, flag), list.sites[0], Races::kPossible},
+      [&] { return "fuse loops " + list.names(); }, scheduling::Fuse, list.sites, is_flat);
+  return state->Handle(fused, list.block);
+}
+
+template <class Primitive, class... Flag>
+void MoveBlock(State& state, const char* verb, const BlockRef& block, const LoopRef& loop,
+               Primitive primitive, Flag... keep_unit_loops) {
+  const Site site = state->Find(block);
+  const Located at(*state, loop);
+  Carry(
+      state,
+      {Line(verb, block, at.block, at.depth(), keep_unit_loops ? "keep_unit_loops" : "" ...),
+       at.site, Races::kPossible},
+      [&] { return fmt::format("compute {} at loop {}", block, at.name()); }, primitive, site,
+      at.site, keep_unit_loops...);
 }
 
 std::size_t DepthAround(const Site& block, const Located& loop) {
@@ -87,109 +143,17 @@ std::size_t DepthAround(const Site& block, const Located& loop) {
   return loop.site.depth();
 }
 
-void SetKind(Program& program, const LoopRef& loop, std::string_view verb, std::string_view wording,
-             ForKind kind, int factor = 0, const std::string& axis = {}) {
-  const Located at(program, loop);
-  std::string line = fmt::format("{} {}", verb, at.Words());
-  if (kind == ForKind::kVectorized) line += fmt::format(" {}", factor);
-  if (kind == ForKind::kBound) line += " " + Word(axis);
-  Carry(
-      program, {std::move(line), at.site, Races::kNone},
-      [&] { return fmt::format(fmt::runtime(wording), at.name(), axis); },
-      [&](Step& step) { scheduling::SetKind(step, at.site, kind, factor, axis); });
-}
-
-Var Fuse(Program& program, const LocatedList& list, std::string line, bool is_flat) {
-  Var fused;
-  Carry(
-      program, {std::move(line), list.sites[0], Races::kPossible},
-      [&] { return "fuse loops " + list.names(); },
-      [&](Step& step) { fused = scheduling::Fuse(step, list.sites, is_flat); });
-  return fused;
-}
-
-void MoveBlock(Program& program, std::string_view verb, const BlockRef& block, const LoopRef& loop,
-               bool keep_unit_loops, FunctionRef<void(Step&, const Site&, const Site&)> move) {
-  const Site site = program.Find(block);
-  const Located at(program, loop);
-  Carry(
-      program,
-      {fmt::format("{} {} {}{}", verb, Word(block), at.Words(),
-                   keep_unit_loops ? " keep_unit_loops" : ""),
-       at.site, Races::kPossible},
-      [&] { return fmt::format("compute {} at loop {}", block, at.name()); },
-      [&](Step& step) { move(step, site, at.site); });
-}
-
-void OnBlock(Program& program, std::string_view verb, const BlockRef& block,
-             const std::string& rest, Races races, std::string_view wording,
-             FunctionRef<void(Step&, const Site&)> primitive) {
-  const Site site = program.Find(block);
-  Carry(
-      program,
-      {fmt::format("{} {}{}{}", verb, Word(block), rest.empty() ? "" : " ", rest), site, races},
-      [&] { return fmt::format("{} {}", wording, block); },
-      [&](Step& step) { primitive(step, site); });
-}
-
-void SetAttrs(Step& step, const Site& site, FunctionRef<AttrMap(const AttrMap&)> change) {
-  const auto* realize = site.stmt().As<ScheduleBlockRealize>();
-  ScheduleBlock block = realize != nullptr
-                            ? *realize->block
-                            : ScheduleBlock{scheduling::BlockName(site.stmt()), {}, site.stmt()};
-  block.attrs = change(block.attrs);
-  step.program.Replace(
-      site, Make(ScheduleBlockRealize{realize != nullptr ? realize->values : List<Expr>(),
-                                      Make(std::move(block))}));
-}
-
-std::string AttrWords(const Attr& value) {
+std::string AnnotateLine(const BlockRef& block, const std::string& key, const Attr& value) {
+  const auto line = [&](const char* type, const auto& word) {
+    return Line("annotate", block, key, type, word);
+  };
   if (value.defined()) {
-    if (const auto* flag = GetIf<bool>(value)) return fmt::format("bool {}", *flag);
-    if (const auto* integer = GetIf<std::int64_t>(value)) return fmt::format("int {}", *integer);
-    if (const auto* real = GetIf<double>(value)) return fmt::format("float {}", *real);
-    if (const auto* text = GetIf<std::string>(value)) return "string " + Word(*text);
+    if (const auto* flag = GetIf<bool>(value)) return line("bool", *flag ? "true" : "false");
+    if (const auto* integer = GetIf<std::int64_t>(value)) return line("int", *integer);
+    if (const auto* real = GetIf<double>(value)) return line("float", fmt::format("{}", *real));
+    if (const auto* text = GetIf<std::string>(value)) return line("string", *text);
   }
   throw ScheduleError("an annotation is a bool, an integer, a float or a string");
-}
-
-std::vector<BlockRef> BlocksWhere(const Program& program, std::size_t first, std::size_t end,
-                                  FunctionRef<bool(const Site&)> wanted) {
-  std::vector<BlockRef> names;
-  for (std::size_t nest = first; nest < end; ++nest) {
-    for (const Site& site : program.BlocksIn(nest, program.nest(nest).stmt)) {
-      if (wanted(site)) names.push_back(program.NameOf(site));
-    }
-  }
-  return names;
-}
-
-/// Whether the block at `site` is inside `parent`, with no block between. An empty one is the root.
-bool IsChild(const Site& site, const Stmt& parent) {
-  for (std::size_t level = site.level(); level-- > 0;) {
-    if (site.path[level].SameAs(parent)) return true;
-    if (site.path[level].Is<ScheduleBlockRealize>()) return false;
-  }
-  return !parent.defined();
-}
-
-std::vector<BlockRef> Neighbours(const Program& program, const BlockRef& block, bool producers) {
-  const Site own = program.Find(block);
-  const Effects effects = EffectsOf(own.stmt());
-  bool is_before = true;
-  return BlocksWhere(
-      program, producers ? 0 : own.nest, producers ? own.nest + 1 : program.size(),
-      [&](const Site& site) {
-        if (site.stmt().SameAs(own.stmt())) is_before = false;
-        if (is_before != producers || scheduling::Contains(site.stmt(), own.stmt()) ||
-            scheduling::Contains(own.stmt(), site.stmt()))
-          return false;
-        const Effects other = EffectsOf(site.stmt());
-        const std::vector<Buffer>& written = (producers ? other : effects).writes;
-        return std::any_of(written.begin(), written.end(), [&](const Buffer& buffer) {
-          return (producers ? effects : other).MayRead(buffer);
-        });
-      });
 }
 
 }  // namespace
@@ -197,124 +161,29 @@ std::vector<BlockRef> Neighbours(const Program& program, const BlockRef& block, 
 IRSchedule::IRSchedule(const Node& program, std::uint64_t seed)
     : program_(std::make_shared<Program>(program, seed)) {}
 
-void IRSchedule::Apply(FunctionRef<void(Program&)> step) {
-  auto next = std::make_shared<Program>(*program_);
-  step(*next);
-  program_ = std::move(next);
-}
-
-LoweredFunc IRSchedule::func() const { return program_->Export(); }
-
-std::string IRSchedule::trace() const { return program_->Trace(); }
-
-bool IRSchedule::HasBlock(const BlockRef& block) const {
-  return program_->TryFind(block).has_value();
-}
-
-BlockRef IRSchedule::GetBlock(const BlockRef& block) const {
-  return program_->NameOf(program_->Find(block));
-}
-
-std::vector<BlockRef> IRSchedule::GetAllBlocks() const {
-  return BlocksWhere(*program_, 0, program_->size(), [](const Site&) { return true; });
-}
-
-std::vector<BlockRef> IRSchedule::GetChildBlocks(const BlockRef& block) const {
-  const Stmt parent = block == "root" && !HasBlock(block) ? Stmt() : program_->Find(block).stmt();
-  return BlocksWhere(*program_, 0, program_->size(),
-                     [&](const Site& site) { return IsChild(site, parent); });
-}
-
-std::vector<BlockRef> IRSchedule::GetChildBlocks(const LoopRef& loop) const {
-  const Site parent = program_->Find(loop);
-  return BlocksWhere(*program_, parent.nest, parent.nest + 1,
-                     [&](const Site& site) { return IsChild(site, parent.stmt()); });
-}
-
-std::vector<BlockRef> IRSchedule::GetProducers(const BlockRef& block) const {
-  return Neighbours(*program_, block, true);
-}
-
-std::vector<BlockRef> IRSchedule::GetConsumers(const BlockRef& block) const {
-  return Neighbours(*program_, block, false);
-}
-
-IRSchedule::Loops IRSchedule::GetLoops(const BlockRef& block) const {
-  const Site site = program_->Find(block);
-  Loops loops;
-  loops.reserve(site.loops.size());
-  for (std::size_t depth = 0; depth < site.loops.size(); ++depth)
-    loops.push_back(Program::Handle(site.loop(depth).var, block));
-  return loops;
-}
-
-IRSchedule::Loops IRSchedule::GetLoops(const BlockRef& block,
-                                       const std::vector<int>& indices) const {
-  const Loops all = GetLoops(block);
-  Loops loops;
-  for (const int index : indices) {
-    if (index < 0 || index >= std::ssize(all)) {
-      throw ScheduleError(fmt::format("block {} has no loop {}: it has {}, counted from 0", block,
-                                      index, all.size()));
-    }
-    loops.push_back(all[index]);
-  }
-  return loops;
-}
-
-LoopRef IRSchedule::GetLoop(const BlockRef& block, int index) const {
-  return GetLoops(block, {index})[0];
-}
-
-Ref<For> IRSchedule::Get(const LoopRef& loop) const {
-  return Downcast<Ref<For>>(scheduling::WithPlainNames(program_->Find(loop).stmt()));
-}
-
 IRSchedule::Loops IRSchedule::Split(const LoopRef& loop, const Factors& factors) {
+  const Located at(*program_, loop);
   Loops parts;
-  Apply([&](Program& program) {
-    const Located at(program, loop);
-    Carry(
-        program,
-        {fmt::format("split {} {}", at.Words(), fmt::join(factors, ",")), at.site,
-         Races::kUnderBoundLoops},
-        [&] { return fmt::format("split loop {}", at.name()); },
-        [&](Step& step) {
-          for (const Var& var : scheduling::Split(step, at.site, factors))
-            parts.push_back(Program::Handle(var, at.block));
-        });
-  });
+  parts.reserve(factors.size());
+  for (const Var& var :
+       OnLoop(program_, at, Line("split", at.block, at.depth(), factors), Races::kUnderBoundLoops,
+              "split loop {}", scheduling::Split, factors)) {
+    parts.push_back(program_->Handle(var, at.block));
+  }
   return parts;
 }
 
-LoopRef IRSchedule::Fuse(const Loops& loops) {
-  LoopRef fused;
-  Apply([&](Program& program) {
-    const LocatedList list(program, loops);
-    fused =
-        Program::Handle(cinn_ir::Fuse(program, list, "fuse " + list.Words(), false), list.block);
-  });
-  return fused;
-}
+LoopRef IRSchedule::Fuse(const Loops& loops) { return FuseAs(program_, "fuse", loops, "", false); }
 
 LoopRef IRSchedule::FlattenLoops(const Loops& loops, bool force) {
-  LoopRef fused;
-  Apply([&](Program& program) {
-    const LocatedList list(program, loops);
-    const std::string line = "flatten_loops " + list.Words() + (force ? " force" : "");
-    fused = Program::Handle(cinn_ir::Fuse(program, list, line, true), list.block);
-  });
-  return fused;
+  return FuseAs(program_, "flatten_loops", loops, force ? "force" : "", true);
 }
 
 void IRSchedule::Reorder(const Loops& loops) {
-  Apply([&](Program& program) {
-    const LocatedList list(program, loops);
-    Carry(
-        program, {"reorder " + list.Words(), list.sites[0], Races::kPossible},
-        [&] { return "reorder loops to " + list.names(); },
-        [&](Step& step) { scheduling::Reorder(step, list.sites); });
-  });
+  const LocatedList list(*program_, loops);
+  Carry(
+      program_, {Line("reorder", list.block, list.depths), list.sites[0], Races::kPossible},
+      [&] { return "reorder loops to " + list.names(); }, scheduling::Reorder, list.sites);
 }
 
 IRSchedule::Loops IRSchedule::Tile(const Loops& loops, const Factors& sizes) {
@@ -334,143 +203,92 @@ IRSchedule::Loops IRSchedule::Tile(const Loops& loops, const Factors& sizes) {
 }
 
 LoopRef IRSchedule::AddUnitLoop(const BlockRef& block) {
-  Var var;
-  Apply([&](Program& program) {
-    OnBlock(program, "add_unit_loop", block, "block", Races::kNone, "add a loop around",
-            [&](Step& step, const Site& site) { var = scheduling::AddUnitLoop(step, site); });
-  });
-  return Program::Handle(var, block);
+  const Var var = OnBlock(program_, block, Line("add_unit_loop", block, "block"), Races::kNone,
+                          "add a loop around", scheduling::AddUnitLoop);
+  return program_->Handle(var, block);
 }
 
 LoopRef IRSchedule::AddUnitLoop(const LoopRef& loop) {
-  LoopRef unit;
-  Apply([&](Program& program) {
-    const Located at(program, loop);
-    Carry(
-        program, {"add_unit_loop " + at.Words(), at.site, Races::kNone},
-        [&] { return fmt::format("add a loop around {}", at.name()); },
-        [&](Step& step) {
-          unit = Program::Handle(scheduling::AddUnitLoop(step, at.site), at.block);
-        });
-  });
-  return unit;
+  const Located at(*program_, loop);
+  const Var var = OnLoop(program_, at, Line("add_unit_loop", at.block, at.depth()), Races::kNone,
+                         "add a loop around {}", scheduling::AddUnitLoop);
+  return program_->Handle(var, at.block);
 }
 
 void IRSchedule::Parallel(const LoopRef& loop) {
-  Apply([&](Program& program) {
-    SetKind(program, loop, "parallel", "run loop {0} in parallel", ForKind::kParallel);
-  });
+  const Located at(*program_, loop);
+  OnLoop(program_, at, Line("parallel", at.block, at.depth()), Races::kNone,
+         "run loop {} in parallel", scheduling::SetKind, ForKind::kParallel, 0, Name());
 }
 
 void IRSchedule::Vectorize(const LoopRef& loop, int factor) {
-  Apply([&](Program& program) {
-    SetKind(program, loop, "vectorize", "vectorize loop {0}", ForKind::kVectorized, factor);
-  });
+  const Located at(*program_, loop);
+  OnLoop(program_, at, Line("vectorize", at.block, at.depth(), factor), Races::kNone,
+         "vectorize loop {}", scheduling::SetKind, ForKind::kVectorized, factor, Name());
 }
 
 void IRSchedule::Unroll(const LoopRef& loop) {
-  Apply([&](Program& program) {
-    SetKind(program, loop, "unroll", "unroll loop {0}", ForKind::kUnrolled);
-  });
+  const Located at(*program_, loop);
+  OnLoop(program_, at, Line("unroll", at.block, at.depth()), Races::kNone, "unroll loop {}",
+         scheduling::SetKind, ForKind::kUnrolled, 0, Name());
 }
 
 void IRSchedule::Bind(const LoopRef& loop, const std::string& thread_axis) {
-  Apply([&](Program& program) {
-    SetKind(program, loop, "bind", "bind loop {0} to {1}", ForKind::kBound, 0, thread_axis);
-  });
+  const Located at(*program_, loop);
+  Carry(
+      program_, {Line("bind", at.block, at.depth(), thread_axis), at.site, Races::kNone},
+      [&] { return fmt::format("bind loop {} to {}", at.name(), thread_axis); },
+      scheduling::SetKind, at.site, ForKind::kBound, 0, Name(thread_axis));
 }
 
 void IRSchedule::ComputeAt(const BlockRef& block, const LoopRef& loop, bool keep_unit_loops) {
-  Apply([&](Program& program) {
-    MoveBlock(program, "compute_at", block, loop, keep_unit_loops,
-              [&](Step& step, const Site& from, const Site& to) {
-                scheduling::ComputeAt(step, from, to, keep_unit_loops);
-              });
-  });
+  MoveBlock(program_, "compute_at", block, loop, scheduling::ComputeAt, keep_unit_loops);
 }
 
 void IRSchedule::ReverseComputeAt(const BlockRef& block, const LoopRef& loop,
                                   bool keep_unit_loops) {
-  Apply([&](Program& program) {
-    MoveBlock(program, "reverse_compute_at", block, loop, keep_unit_loops,
-              [&](Step& step, const Site& from, const Site& to) {
-                scheduling::ReverseComputeAt(step, from, to, keep_unit_loops);
-              });
-  });
+  MoveBlock(program_, "reverse_compute_at", block, loop, scheduling::ReverseComputeAt,
+            keep_unit_loops);
 }
 
 void IRSchedule::SimpleComputeAt(const BlockRef& block, const LoopRef& loop) {
-  Apply([&](Program& program) {
-    MoveBlock(program, "simple_compute_at", block, loop, false,
-              [](Step& step, const Site& from, const Site& to) {
-                scheduling::SimpleComputeAt(step, from, to);
-              });
-  });
+  MoveBlock(program_, "simple_compute_at", block, loop, scheduling::SimpleComputeAt);
 }
 
 void IRSchedule::ComputeInline(const BlockRef& block) {
-  Apply([&](Program& program) {
-    OnBlock(program, "compute_inline", block, "", Races::kPossible, "inline",
-            [](Step& step, const Site& site) { scheduling::ComputeInline(step, site); });
-  });
+  OnBlock(program_, block, Line("compute_inline", block), Races::kPossible, "inline",
+          scheduling::ComputeInline);
 }
 
 void IRSchedule::ReverseComputeInline(const BlockRef& block) {
-  Apply([&](Program& program) {
-    OnBlock(program, "reverse_compute_inline", block, "", Races::kPossible,
-            "fold into its producer the block",
-            [](Step& step, const Site& site) { scheduling::ReverseComputeInline(step, site); });
-  });
+  OnBlock(program_, block, Line("reverse_compute_inline", block), Races::kPossible,
+          "fold into its producer the block", scheduling::ReverseComputeInline);
 }
 
 BlockRef IRSchedule::CacheRead(const BlockRef& block, int load, const std::string& scope) {
-  BlockRef cache;
-  Apply([&](Program& program) {
-    OnBlock(program, "cache_read", block, fmt::format("{} {}", load, scope), Races::kPossible,
-            "cache a read of", [&](Step& step, const Site& site) {
-              cache = scheduling::CacheRead(step, site, load, scope);
-            });
-  });
-  return cache;
+  return OnBlock(program_, block, Line("cache_read", block, load, scope), Races::kPossible,
+                 "cache a read of", scheduling::CacheRead, load, scope);
 }
 
 BlockRef IRSchedule::CacheWrite(const BlockRef& block, int store, const std::string& scope) {
-  BlockRef cache;
-  Apply([&](Program& program) {
-    OnBlock(program, "cache_write", block, fmt::format("{} {}", store, scope), Races::kPossible,
-            "cache a write of", [&](Step& step, const Site& site) {
-              cache = scheduling::CacheWrite(step, site, store, scope);
-            });
-  });
-  return cache;
+  return OnBlock(program_, block, Line("cache_write", block, store, scope), Races::kPossible,
+                 "cache a write of", scheduling::CacheWrite, store, scope);
 }
 
 void IRSchedule::SetBuffer(const BlockRef& block, const std::string& scope, bool fixed) {
-  Apply([&](Program& program) {
-    OnBlock(program, "set_buffer", block, scope + (fixed ? " fixed" : ""), Races::kPossible,
-            "set the buffer of",
-            [&](Step& step, const Site& site) { scheduling::SetBuffer(step, site, scope, fixed); });
-  });
+  OnBlock(program_, block, Line("set_buffer", block, scope, fixed ? "fixed" : ""), Races::kPossible,
+          "set the buffer of", scheduling::SetBuffer, scope, fixed);
 }
 
 void IRSchedule::SyncThreads(const BlockRef& block, bool after) {
-  Apply([&](Program& program) {
-    OnBlock(program, "sync_threads", block, after ? "block after" : "block before",
-            Races::kUnderBoundLoops, "put a barrier next to",
-            [&](Step& step, const Site& site) { scheduling::SyncThreads(step, site, after); });
-  });
+  OnBlock(program_, block, Line("sync_threads", block, "block", after ? "after" : "before"),
+          Races::kUnderBoundLoops, "put a barrier next to", scheduling::SyncThreads, after);
 }
 
 void IRSchedule::SyncThreads(const LoopRef& loop, bool after) {
-  Apply([&](Program& program) {
-    const Located at(program, loop);
-    Carry(
-        program,
-        {fmt::format("sync_threads {} {}", at.Words(), after ? "after" : "before"), at.site,
-         Races::kUnderBoundLoops},
-        [&] { return fmt::format("put a barrier next to loop {}", at.name()); },
-        [&](Step& step) { scheduling::SyncThreads(step, at.site, after); });
-  });
+  const Located at(*program_, loop);
+  OnLoop(program_, at, Line("sync_threads", at.block, at.depth(), after ? "after" : "before"),
+         Races::kUnderBoundLoops, "put a barrier next to loop {}", scheduling::SyncThreads, after);
 }
 
 BlockRef IRSchedule::Rfactor(const LoopRef& loop, int axis) {
@@ -478,71 +296,39 @@ BlockRef IRSchedule::Rfactor(const LoopRef& loop, int axis) {
 }
 
 BlockRef IRSchedule::Rfactor(const BlockRef& block, const LoopRef& loop, int axis) {
-  BlockRef partials;
-  Apply([&](Program& program) {
-    const Site site = program.Find(block);
-    const Located at(program, loop);
-    const std::size_t depth = DepthAround(site, at);
-    Carry(
-        program,
-        {fmt::format("rfactor {} {} {}", Word(block), depth, axis), at.site, Races::kPossible},
-        [&] { return fmt::format("rfactor loop {}", at.name()); },
-        [&](Step& step) { partials = scheduling::Rfactor(step, site, depth, axis); });
-  });
-  return partials;
+  const Site site = program_->Find(block);
+  const Located at(*program_, loop);
+  return Carry(
+      program_, {Line("rfactor", block, at.depth(), axis), at.site, Races::kPossible},
+      [&] { return fmt::format("rfactor loop {}", at.name()); }, scheduling::Rfactor, site,
+      DepthAround(site, at), axis);
 }
 
 BlockRef IRSchedule::DecomposeReduction(const BlockRef& block, const LoopRef& loop) {
-  BlockRef init;
-  Apply([&](Program& program) {
-    const Site site = program.Find(block);
-    const Located at(program, loop);
-    const std::size_t depth = DepthAround(site, at);
-    Carry(
-        program,
-        {fmt::format("decompose_reduction {} {}", Word(block), depth), at.site, Races::kPossible},
-        [&] { return fmt::format("move the init of {} out of loop {}", block, at.name()); },
-        [&](Step& step) { init = scheduling::DecomposeReduction(step, site, depth); });
-  });
-  return init;
+  const Site site = program_->Find(block);
+  const Located at(*program_, loop);
+  return Carry(
+      program_, {Line("decompose_reduction", block, at.depth()), at.site, Races::kPossible},
+      [&] { return fmt::format("move the init of {} out of loop {}", block, at.name()); },
+      scheduling::DecomposeReduction, site, DepthAround(site, at));
 }
 
 void IRSchedule::Annotate(const BlockRef& block, const std::string& key, const Attr& value) {
-  Apply([&](Program& program) {
-    OnBlock(program, "annotate", block, Word(key) + " " + AttrWords(value), Races::kNone,
-            "annotate", [&](Step& step, const Site& site) {
-              SetAttrs(step, site, [&](const AttrMap& attrs) { return attrs.With(key, value); });
-            });
-  });
+  OnBlock(program_, block, AnnotateLine(block, key, value), Races::kNone, "annotate",
+          scheduling::Annotate, key, value);
 }
 
 void IRSchedule::Unannotate(const BlockRef& block, const std::string& key) {
-  Apply([&](Program& program) {
-    OnBlock(program, "unannotate", block, Word(key), Races::kNone, "unannotate",
-            [&](Step& step, const Site& site) {
-              SetAttrs(step, site, [&](const AttrMap& attrs) {
-                if (attrs.Find(key) == nullptr) step.Refuse("it has no annotation " + Word(key));
-                return attrs.Without(key);
-              });
-            });
-  });
+  OnBlock(program_, block, Line("unannotate", block, key), Races::kNone, "unannotate",
+          scheduling::Unannotate, key);
 }
 
 IRSchedule::Factors IRSchedule::SamplePerfectTile(const LoopRef& loop, int count,
                                                   std::int64_t max_innermost) {
-  Factors factors;
-  Apply([&](Program& program) {
-    const Located at(program, loop);
-    Carry(
-        program,
-        {fmt::format("sample_perfect_tile {} {} {}", at.Words(), count, max_innermost), at.site,
-         Races::kNone},
-        [&] { return fmt::format("sample tiles of loop {}", at.name()); },
-        [&](Step& step) {
-          factors = scheduling::SamplePerfectTile(step, at.site, count, max_innermost);
-        });
-  });
-  return factors;
+  const Located at(*program_, loop);
+  return OnLoop(
+      program_, at, Line("sample_perfect_tile", at.block, at.depth(), count, max_innermost),
+      Races::kNone, "sample tiles of loop {}", scheduling::SamplePerfectTile, count, max_innermost);
 }
 
 }  // namespace cinn_ir

@@ -58,7 +58,7 @@ const detail::Header* Definition(const Program& program, const Node& name, const
   const auto defines = [&](const Stmt& stmt) {
     return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
   };
-  for (std::size_t i = site.level() + (inside ? 1 : 0); i-- > 0;) {
+  for (std::size_t i = site.path.size() - (inside ? 0 : 1); i-- > 0;) {
     if (const auto* realize = site.path[i].As<ScheduleBlockRealize>()) {
       for (const Axis& axis : realize->block->axes) {
         if (axis.var.SameAs(name)) return site.path[i].header();
@@ -77,7 +77,7 @@ const detail::Header* Definition(const Program& program, const Node& name, const
     }
   }
   for (std::size_t i = program.has_declarations() ? site.nest : 0; i-- > 0;) {
-    if (defines(program.nest(i).stmt)) return program.nest(i).stmt.header();
+    if (defines(program.nest(i).stmt())) return program.nest(i).stmt().header();
   }
   return nullptr;
 }
@@ -124,10 +124,15 @@ void Step::RequireStable(const Expr& expr, const Stmt& scope) const {
 void Step::RequireSameNames(const Node& node, const Site& from, const Site& to) const {
   if (!program.has_declarations()) {
     // Then only the axes of a block can be in the way.
-    const auto is_block = [](const Stmt& stmt) { return stmt.Is<ScheduleBlockRealize>(); };
-    if (std::none_of(from.path.begin(), from.path.end() - 1, is_block) &&
-        std::none_of(to.path.begin(), to.path.end(), is_block))
-      return;
+    const auto has_block = [](const Site& site, std::size_t levels) {
+      while (levels > 0 && !site.path[levels - 1].Is<ScheduleBlockRealize>()) --levels;
+      return levels > 0;
+    };
+    if (!has_block(from, from.level()) && !has_block(to, to.path.size())) return;
+    const auto has_variable = [](const Node& part) {
+      return part.Is<VarNode>() || part.header()->Has(detail::Header::kOpen);
+    };
+    if (IsExpr(node.kind()) && !AnyNode(Downcast<Expr>(node), has_variable)) return;
   }
   for (const Node& name : FreeNames(node)) {
     if (Definition(program, name, from, false) != Definition(program, name, to, true)) {

@@ -30,6 +30,17 @@ class Step {
   /// `from`. Loops are left to the caller.
   void RequireSameNames(const Node& node, const Site& from, const Site& to) const;
 
+  /// The same, for a place outside every nest.
+  void RequireOuterNames(const Node& node, const Site& from) const {
+    RequireSameNames(node, from, {});
+  }
+
+  Var NewLoopVar(std::string_view name, Type type) const {
+    return program.loop_names().New(name, type);
+  }
+  /// A copy of `stmt` that can stand beside it.
+  Stmt WithNewLoops(const Stmt& stmt) const { return program.loop_names().Copy(stmt); }
+
   Program& program;
 
  private:

@@ -36,11 +36,13 @@ std::int64_t Product(const Step& step, std::int64_t a, std::int64_t b, Type type
 }
 
 /// The outer part stays parallel or bound, the inner part vectorized, and every part unrolled.
-For PartOf(const For& whole, std::size_t index, std::size_t count, const Expr& extent, Type type) {
-  For part{NewLoopVar(fmt::format("{}_{}", Stem(whole.var), index), whole.var.type()),
-           Expr::Int(type, 0),
-           extent,
-           {}};
+For PartOf(const Step& step, const For& whole, std::size_t index, std::size_t count,
+           const Expr& extent, Type type) {
+  For part{
+      step.NewLoopVar(std::string(Stem(whole.var)) + "_" + std::to_string(index), whole.var.type()),
+      Expr::Int(type, 0),
+      extent,
+      {}};
   if (whole.kind == ForKind::kUnrolled ||
       index == (whole.kind == ForKind::kVectorized ? count - 1 : 0)) {
     part.kind = whole.kind;
@@ -56,7 +58,7 @@ const Site& Innermost(const Step& step, const std::vector<Site>& loops) {
   const Site& deepest =
       *std::max_element(loops.begin(), loops.end(),
                         [](const Site& a, const Site& b) { return a.depth() < b.depth(); });
-  std::vector<bool> listed(deepest.loops.size());
+  PoolVector<bool> listed(deepest.loops.size());
   for (const Site& loop : loops) {
     if (CommonDepth(loop, deepest) != loop.loops.size())
       step.Refuse("they are not nested in one another");
@@ -77,7 +79,7 @@ void RequireBoundsOutside(const Step& step, const For& loop, const For& other) {
 /// `order` lists the depths from `top` on, as they will be nested.
 void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
                  const std::vector<std::size_t>& order) {
-  const Band band = TakeBand(step, deepest, deepest.loops[top]);
+  const Band band = TakeBand(step, deepest, deepest.loops[top], /*takes_lets=*/true);
   std::vector<For> loops;
   loops.reserve(order.size());
   for (const std::size_t depth : order) {
@@ -88,7 +90,8 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
       step.Refuse(fmt::format("the bounds of loop {} read memory", Stem(loops.back().var)));
     }
   }
-  const std::vector<Access> accesses = step.program.AccessesIn(deepest.nest).memory;
+  const AccessList list = step.program.AccessesIn(deepest.nest);
+  const std::vector<Access>& accesses = *list;
   if (!IsNothing(band.before) || !IsNothing(band.after))
     RequireSeparable(step, deepest, top, accesses);
   const IterationPairs swapped{
@@ -103,7 +106,8 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
   }
   step.program.Replace(
       deepest, deepest.loops[top],
-      Sequence({band.before, Assemble(loops, band.guards, deepest.loop().body), band.after}));
+      Sequence({band.before, Assemble(loops, band.guards, band.WithLets(deepest.loop().body)),
+                band.after}));
 }
 
 }  // namespace
@@ -141,10 +145,12 @@ std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors
 
   std::vector<For> parts;
   std::vector<Var> vars;
+  parts.reserve(factors.size());
+  vars.reserve(factors.size());
   Linear offset;
   for (auto factor = factors.begin(); factor != factors.end(); ++factor) {
     const Linear size = factor == inferred ? rest : Linear(*factor);
-    parts.push_back(PartOf(loop, parts.size(), factors.size(), size.ToExpr(type), type));
+    parts.push_back(PartOf(step, loop, parts.size(), factors.size(), size.ToExpr(type), type));
     vars.push_back(parts.back().var);
     if (size.terms.empty() || offset.terms.empty()) {
       offset = Linear().Add(offset, size.constant);
@@ -154,8 +160,10 @@ std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors
     offset.AddTerm(vars.back(), 1);
   }
   const Expr value = (offset + known.Linearize(loop.begin)).ToExpr(type);
-  const Stmt body =
-      Guarded({Make(LT{value, loop.end})}, Substitute(loop.body, {{loop.var, value}}));
+  Stmt body = Replaced(loop.body, {{loop.var, value}}, site.owner->leaves());
+  const bool divides =
+      inferred != factors.end() && (extent - Linear().Add(rest, product)).AsConstant() == 0;
+  if (!divides) body = Guarded({Make(LT{value, loop.end})}, body);
   step.program.Replace(site, Tidy(Assemble(parts, {}, body), known));
   return vars;
 }
@@ -167,9 +175,9 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
     if (loops[i].depth() != top + i)
       step.Refuse("they are not adjacent, outermost first", "reorder them first");
   }
-  const Band band = TakeBand(step, deepest, deepest.loops[top]);
+  const Band band = TakeBand(step, deepest, deepest.loops[top], /*takes_lets=*/true);
   if (!IsNothing(band.before) || !IsNothing(band.after)) {
-    RequireSeparable(step, deepest, top, step.program.AccessesIn(deepest.nest).memory);
+    RequireSeparable(step, deepest, top, *step.program.AccessesIn(deepest.nest));
   }
   For fused = band.loops[0];
   Type type = kInt32;
@@ -186,10 +194,11 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
     }
     name.append(Stem(loop.var)).append("_");
   }
-  fused.var = NewLoopVar(is_flat ? "flat_" + std::string(Stem(fused.var)) : name + "fused",
-                         fused.var.type().is_unknown() ? kUnknownType : type);
+  fused.var = step.NewLoopVar(is_flat ? "flat_" + std::string(Stem(fused.var)) : name + "fused",
+                              fused.var.type().is_unknown() ? kUnknownType : type);
   Simplifier known = step.program.KnownOutside(deepest, deepest.loops[top]);
   Substitution values;
+  values.reserve(band.loops.size());
   Expr inner = Expr::Int(type, 1);
   for (std::size_t i = band.loops.size(); i-- > 0;) {
     const For& loop = band.loops[i];
@@ -197,19 +206,22 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
     // Two negative extents would have a positive product.
     if (band.loops.size() > 1) size = known.Extreme(Kind::kMax, size, 0, type);
     const Expr extent = Converted(size.ToExpr(type), type);
-    Expr value = AsInteger(inner) > 0 || !AsInteger(inner) ? Expr(Make(Div{fused.var, inner}))
+    Expr value = AsInteger(inner) > 1 || !AsInteger(inner) ? Expr(Make(Div{fused.var, inner}))
                                                            : Expr(fused.var);
     if (i > 0 && AsInteger(extent) != 0) value = Make(Mod{value, extent});
-    values.emplace_back(loop.var, Converted(Make(Add{value, loop.begin}), loop.var.type()));
-    if (AsInteger(inner) && AsInteger(extent))
-      Product(step, *AsInteger(inner), *AsInteger(extent), type);
-    inner = known.Simplify(Make(Mul{extent, inner}));
+    if (AsInteger(loop.begin) != 0) value = Make(Add{value, loop.begin});
+    values.emplace_back(loop.var, Converted(value, loop.var.type()));
+    inner = AsInteger(inner) && AsInteger(extent)
+                ? Expr::Int(type, Product(step, *AsInteger(inner), *AsInteger(extent), type))
+                : known.Simplify(Make(Mul{extent, inner}));
   }
   fused.begin = Expr::Int(type, 0);
   fused.end = inner;
   known.Bind(fused.var, fused.begin, fused.end);
   for (auto& [var, value] : values) value = known.Simplify(value);
-  const Stmt body = Tidy(Substitute(Guarded(band.guards, deepest.loop().body), values), known);
+  const Stmt body = Tidy(Replaced(Guarded(band.guards, band.WithLets(deepest.loop().body)), values,
+                                  deepest.owner->leaves()),
+                         known);
   step.program.Replace(deepest, deepest.loops[top],
                        Sequence({band.before, WithBody(fused, body), band.after}));
   return fused.var;
@@ -217,7 +229,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
 
 void Reorder(Step& step, const std::vector<Site>& loops) {
   const Site& innermost = Innermost(step, loops);
-  std::vector<std::size_t> places;
+  PoolVector<std::size_t> places;
   places.reserve(loops.size());
   for (const Site& loop : loops) places.push_back(loop.depth());
   std::sort(places.begin(), places.end());
@@ -241,8 +253,8 @@ void Reorder(Step& step, const std::vector<Site>& loops) {
 }
 
 Var AddUnitLoop(Step& step, const Site& site) {
-  Var var = NewLoopVar("u", kInt32);
-  step.program.Replace(site, Make(For{var, 0, 1, site.stmt()}));
+  Var var = step.NewLoopVar("u", kInt32);
+  step.program.Reshape(site, site.level(), Make(For{var, 0, 1, site.stmt()}));
   return var;
 }
 

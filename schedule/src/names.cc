@@ -1,108 +1,218 @@
 #include "names.h"
 
+#include <cinn_ir/pool_vector.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/rewriter.h>
-#include <cinn_ir/stack.h>
-#include <cinn_ir/substitute.h>
-#include <cinn_ir/traverse.h>
 
 #include <algorithm>
-#include <atomic>
-#include <unordered_set>
+#include <charconv>
 
 #include "edit.h"
+#include "mapping.h"
 
 namespace cinn_ir::scheduling {
 namespace {
 
-class Renamer {
+/// The new variables of the loops around a node, innermost last.
+class NewVars {
  public:
-  explicit Renamer(const Stmt& stmt) { Gather(stmt); }
+  NewVars() { pairs_.reserve(16); }
 
-  Node Rename(const Node& node) {
-    if (node.Is<VarNode>()) {
-      const auto found = std::find_if(loops_.begin(), loops_.end(),
-                                      [&](const auto& loop) { return loop.first.SameAs(node); });
-      if (found != loops_.end()) return found->second;
-      return IsLoopVar(node) ? Plain(Downcast<Ref<VarNode>>(node)) : node;
+  void Push(const Var& old, Var replacement) { pairs_.emplace_back(&old, std::move(replacement)); }
+  void Pop() { pairs_.pop_back(); }
+  Node Find(const Node& old) const {
+    for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair) {
+      if (pair->first->SameAs(old)) return pair->second;
     }
-    if (!node.header()->Has(detail::Header::kHasNames) || IsClosed(node)) return node;
-    if (IsExpr(node.kind()) && node.header()->heavy()) {
-      return Rewrite(node,
-                     [&](const Node& part) { return part.Is<VarNode>() ? Rename(part) : part; });
+    return {};
+  }
+  bool Has(const Name& name) const {
+    return std::any_of(pairs_.begin(), pairs_.end(),
+                       [&](const auto& pair) { return pair.second->name == name; });
+  }
+
+ private:
+  PoolVector<std::pair<const Var*, Var>> pairs_;
+};
+
+class LoopCopier : public Mapper<LoopCopier> {
+ public:
+  explicit LoopCopier(LoopNames& names) : names_(names) {}
+
+  Node Map(const Node& node) {
+    if (node.Is<VarNode>()) return vars_.Find(node);
+    if (const auto* loop = node.As<For>(); loop != nullptr && IsLoopVar(loop->var)) {
+      vars_.Push(loop->var, names_.New(Stem(loop->var), loop->var.type()));
+      Node result = MapInside(node);
+      vars_.Pop();
+      Forget();
+      return result;
+    }
+    Node result = MapInside(node);
+    if (result.defined()) return result;
+    if (const auto* store = node.As<Store>()) return Make(*store);
+    if (const auto* realize = node.As<ScheduleBlockRealize>()) return Make(*realize);
+    return {};
+  }
+
+ private:
+  LoopNames& names_;
+  NewVars vars_;
+};
+
+/// It gives up at the first definition that could hide a name.
+class Replacer : public Mapper<Replacer> {
+ public:
+  Replacer(const Substitution& values, const Leaves& leaves) : values_(values), leaves_(leaves) {}
+
+  Node Map(const Node& node) {
+    if (node.Is<VarNode>()) {
+      for (const auto& [var, value] : values_) {
+        if (var.SameAs(node)) return value;
+      }
+      return {};
+    }
+    if (node.kind() >= Kind::kReduce && Defines(node) && !HasOnlyLoopVars()) is_stuck_ = true;
+    if (is_stuck_ || (node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr)) return {};
+    return MapInside(node);
+  }
+
+  bool is_stuck() const { return is_stuck_; }
+
+ private:
+  static bool Defines(const Node& node) {
+    if (const auto* loop = node.As<For>()) return !IsLoopVar(loop->var);
+    return node.Is<Reduce>() || node.Is<PolyFor>() || node.Is<ScheduleBlock>() ||
+           node.Is<ObjectNode>() || IsDeclaration(node.kind());
+  }
+
+  bool HasOnlyLoopVars() {
+    const auto is_other = [](const Node& node) {
+      return !IsLoopVar(node) && !IsBinary(node.kind()) && !node.Is<IntImm>();
+    };
+    has_only_loop_vars_ =
+        has_only_loop_vars_ || std::all_of(values_.begin(), values_.end(), [&](const auto& pair) {
+          return IsLoopVar(pair.first) && !AnyNode(pair.second, is_other);
+        });
+    return has_only_loop_vars_;
+  }
+
+  const Substitution& values_;
+  const Leaves& leaves_;
+  bool has_only_loop_vars_ = false;
+  bool is_stuck_ = false;
+};
+
+/// It learns the other names as it goes, and starts again if it has given a loop one of them.
+class Renamer : public Mapper<Renamer> {
+ public:
+  explicit Renamer(const Leaves& leaves) : leaves_(leaves) {
+    others_.reserve(16);
+    given_.reserve(16);
+  }
+
+  Stmt Rename(const Stmt& stmt) {
+    Node result = Run(stmt);
+    if (std::any_of(given_.begin(), given_.end(),
+                    [&](const Name& name) { return IsOther(name); })) {
+      Forget();
+      result = Run(stmt);
+    }
+    return Downcast<Stmt>(std::move(result));
+  }
+
+  Node Map(const Node& node) {
+    if (const auto* var = node.As<VarNode>()) {
+      if (IsLoopVar(node)) {
+        Node bound = vars_.Find(node);
+        return bound.defined() ? std::move(bound) : Plain(Downcast<Var>(node));
+      }
+      NoteOther(var->name);
+      return {};
+    }
+    if (const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr) {
+      for (const Name& name : leaf->variables) NoteOther(name);
+      return {};
     }
     const auto* loop = node.As<For>();
-    const bool defines = loop != nullptr && IsLoopVar(loop->var);
-    if (defines) loops_.emplace_back(loop->var, Plain(loop->var));
-    Node result = WithStack(
-        [&] { return MapChildren(node, [&](const Node& child, Role) { return Rename(child); }); });
-    if (defines) loops_.pop_back();
+    if (loop == nullptr || !IsLoopVar(loop->var)) return MapInside(node);
+    vars_.Push(loop->var, Plain(loop->var));
+    Node result = MapInside(node);
+    vars_.Pop();
     return result;
   }
 
  private:
-  static bool IsClosed(const Node& node) {
-    return IsEntity(node.kind()) && !node.header()->Has(detail::Header::kOpen);
-  }
-
-  void Gather(const Node& node) {
-    if (node.Is<VarNode>()) {
-      if (!IsLoopVar(node) && !IsTaken(NameOf(node).view())) others_.push_back(NameOf(node).view());
-    } else if (node.header()->Has(detail::Header::kHasNames) && !IsClosed(node) &&
-               (!node.header()->heavy() || seen_.insert(node.header()).second)) {
-      WithStack([&] { ForEachChild(node, [&](const Node& child, Role) { Gather(child); }); });
+  bool IsOther(const Name& name) const {
+    for (const detail::Header* other : others_) {
+      if (other == name.header()) return true;
     }
+    return false;
   }
 
-  bool IsTaken(std::string_view name) const {
-    return std::find(others_.begin(), others_.end(), name) != others_.end() ||
-           std::any_of(loops_.begin(), loops_.end(),
-                       [&](const auto& loop) { return loop.second->name.view() == name; });
+  void NoteOther(const Name& name) {
+    if (!IsOther(name)) others_.push_back(name.header());
   }
 
-  Var Plain(const Var& var) const {
-    std::string name(Stem(var));
-    for (int suffix = 1; IsTaken(name); ++suffix)
+  Var Plain(const Var& var) {
+    static const auto* const kKey = new Name("plain name of a loop");
+    Name name = var->name.Derived(*kKey, [&] { return Name(Stem(var)); });
+    for (int suffix = 1; IsOther(name) || vars_.Has(name); ++suffix)
       name = std::string(Stem(var)) + "_" + std::to_string(suffix);
-    return Var(name, var.type());
+    given_.push_back(name);
+    return Var(std::move(name), var.type());
   }
 
-  std::vector<std::string_view> others_;
-  std::vector<std::pair<Var, Var>> loops_;
-  std::unordered_set<const detail::Header*> seen_;
+  const Leaves& leaves_;
+  PoolVector<const detail::Header*> others_;
+  PoolVector<Name> given_;
+  NewVars vars_;
 };
 
 }  // namespace
 
-Var NewLoopVar(std::string_view name, Type type) {
-  static std::atomic<std::uint64_t> serial{0};
-  return Var(
-      std::string(name) + "#" + std::to_string(serial.fetch_add(1, std::memory_order_relaxed)),
-      type);
+Var LoopNames::New(std::string_view name, Type type) {
+  char serial[24] = "#";
+  char* end = std::to_chars(serial + 1, std::end(serial) - 1, count_++).ptr;
+  *end++ = '#';
+  return Var(std::string(serial, end).append(name), type);
 }
 
-bool IsLoopVar(const Node& node) {
-  return node.Is<VarNode>() && NameOf(node).view().find('#') != std::string_view::npos;
-}
+Stmt LoopNames::Copy(const Stmt& stmt) { return Downcast<Stmt>(LoopCopier(*this).Run(stmt)); }
 
-std::string_view Stem(const Var& var) {
-  return var->name.view().substr(0, var->name.view().rfind('#'));
-}
-
-Stmt WithNewLoops(const Stmt& stmt) {
+Stmt LoopNames::Import(const Stmt& stmt) {
   if (const auto* store = stmt.As<Store>()) return Make(*store);
-  if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
-    return Make(*MapBodies(Make(*realize), WithNewLoops).As<ScheduleBlockRealize>());
-  }
+  const auto import = [&](const Stmt& inner) { return Import(inner); };
+  if (stmt.Is<ScheduleBlockRealize>())
+    return Make(*MapBodies(stmt, import).As<ScheduleBlockRealize>());
   const auto* old = stmt.As<For>();
-  if (old == nullptr) return MapBodies(stmt, WithNewLoops);
+  if (old == nullptr) return MapBodies(stmt, import);
   For loop = *old;
-  loop.var = NewLoopVar(Stem(old->var), old->var.type());
-  loop.body = WithNewLoops(Substitute(old->body, {{old->var, loop.var}}));
+  loop.var = New(old->var->name.view(), old->var.type());
+  loop.body = Import(Substitute(old->body, {{old->var, loop.var}}));
   return Make(std::move(loop));
 }
 
-Stmt WithPlainNames(const Stmt& stmt) { return Downcast<Stmt>(Renamer(stmt).Rename(stmt)); }
+std::string_view Stem(const Var& var) {
+  const std::string_view name = var->name.view();
+  return IsLoopVar(var) ? name.substr(name.find('#', 1) + 1) : name;
+}
+
+std::uint64_t SerialOf(const Var& var) {
+  const std::string_view name = var->name.view();
+  std::uint64_t serial = 0;
+  std::from_chars(name.data() + 1, name.data() + name.size(), serial);
+  return serial;
+}
+
+Node Replaced(const Node& node, const Substitution& values, const Leaves& leaves) {
+  if (values.empty()) return node;
+  Replacer replacer(values, leaves);
+  Node result = replacer.Run(node);
+  return replacer.is_stuck() ? Substitute(node, values) : result;
+}
+
+Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves) { return Renamer(leaves).Rename(stmt); }
 
 std::string Show(const Node& node) {
   return PrintBrief(Rewrite(node, [](const Node& part) -> Node {

@@ -1,23 +1,52 @@
-// Inside a schedule a loop's variable is `i#17`: its name and a serial number. The number never
+// Inside a schedule a loop's variable is `#17#i`: a serial number and its name. The number never
 // shows, and never decides anything but identity.
 #pragma once
 
 #include <cinn_ir/func.h>
+#include <cinn_ir/substitute.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "leaves.h"
+
 namespace cinn_ir::scheduling {
 
-Var NewLoopVar(std::string_view name, Type type);
-bool IsLoopVar(const Node& node);
-std::string_view Stem(const Var& var);
+/// Makes the loop variables of one program. Each program counts for itself, so that a search
+/// interns the same few names again and again, and not new ones for ever.
+class LoopNames {
+ public:
+  Var New(std::string_view name, Type type);
+  /// A copy with new variables for its loops, and no statement node in common with `stmt`.
+  Stmt Copy(const Stmt& stmt);
+  /// The same for what the user gave, where any definition may hide a loop's variable.
+  Stmt Import(const Stmt& stmt);
+  /// The serial number of the next variable.
+  std::uint64_t count() const { return count_; }
 
-/// A copy with new variables for its loops, and no statement node in common with `stmt`.
-Stmt WithNewLoops(const Stmt& stmt);
+ private:
+  std::uint64_t count_ = 0;
+};
+
+inline bool IsLoopVar(const Node& node) {
+  const auto* var = node.As<VarNode>();
+  return var != nullptr && var->name.header()->Payload<StringImm>().value[0] == '#';
+}
+std::string_view Stem(const Var& var);
+std::uint64_t SerialOf(const Var& var);
+
+/// Substitute, but quick where no definition in `node` can hide a name on either side.
+Node Replaced(const Node& node, const Substitution& values, const Leaves& leaves = {});
+inline Expr Replaced(const Expr& expr, const Substitution& values) {
+  return Downcast<Expr>(Replaced(static_cast<const Node&>(expr), values));
+}
+inline Stmt Replaced(const Stmt& stmt, const Substitution& values, const Leaves& leaves = {}) {
+  return Downcast<Stmt>(Replaced(static_cast<const Node&>(stmt), values, leaves));
+}
 
 /// Gives each loop its plain name, with a suffix where that would hide another.
-Stmt WithPlainNames(const Stmt& stmt);
+Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves = {});
 
 /// One line, for a message.
 std::string Show(const Node& node);

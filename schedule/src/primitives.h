@@ -19,7 +19,7 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
 void SyncThreads(Step& step, const Site& site, bool after);
 /// The concurrent loops of these nests compute what they would if they were serial. Every other
 /// check reasons about the serial order, so this follows each step that moves something.
-void RequireNoRaces(Step& step, const std::vector<std::size_t>& nests);
+void RequireNoRaces(Step& step, const Program::Indices& nests);
 
 // compute_at.cc
 void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops);
@@ -34,6 +34,10 @@ void ReverseComputeInline(Step& step, const Site& block);
 BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope);
 BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope);
 void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fixed);
+
+// annotate.cc
+void Annotate(Step& step, const Site& block, const std::string& key, const Attr& value);
+void Unannotate(Step& step, const Site& block, const std::string& key);
 
 // reduction.cc
 BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis);

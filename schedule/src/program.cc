@@ -7,65 +7,9 @@
 #include <charconv>
 
 #include "edit.h"
-#include "names.h"
 
 namespace cinn_ir::scheduling {
 namespace {
-
-std::uint64_t Bit(const Name& name) { return std::uint64_t{1} << (name.hash() & 63); }
-
-bool IsBlock(const Stmt& stmt) { return stmt.Is<ScheduleBlockRealize>() || stmt.Is<Store>(); }
-
-/// Whether the stores in `stmt` belong to it, and so have no names of their own.
-bool OwnsStores(const Stmt& stmt) {
-  const auto* realize = stmt.As<ScheduleBlockRealize>();
-  return realize != nullptr && (!realize->values.empty() || realize->block->name.view() != "root");
-}
-
-/// Calls `visit` with the site of each loop, block and bare store, until it returns true.
-bool Walk(const Stmt& stmt, Site& site, bool in_block, FunctionRef<bool(const Site&)> visit) {
-  const bool is_loop = stmt.Is<For>();
-  if (in_block && stmt.Is<Store>()) return false;
-  if (is_loop) site.loops.push_back(site.path.size());
-  site.path.push_back(stmt);
-  if (((is_loop || IsBlock(stmt)) && visit(site)) || AnyBody(stmt, [&](const Stmt& inner) {
-        return Walk(inner, site, in_block || OwnsStores(stmt), visit);
-      })) {
-    return true;
-  }
-  site.path.pop_back();
-  if (is_loop) site.loops.pop_back();
-  return false;
-}
-
-Site Start(std::size_t nest) {
-  Site site{nest, {}, {}};
-  site.path.reserve(24);
-  site.loops.reserve(12);
-  return site;
-}
-
-void Summarize(const Stmt& stmt, bool in_block, Nest& nest) {
-  if (const auto* loop = stmt.As<For>()) {
-    nest.is_concurrent |= IsConcurrent(loop->kind);
-    nest.is_bound |= loop->kind == ForKind::kBound;
-  } else if (IsBlock(stmt) && !(in_block && stmt.Is<Store>())) {
-    nest.blocks.push_back(BlockName(stmt));
-    nest.mask |= Bit(BlockName(stmt));
-  }
-  AnyBody(stmt, [&](const Stmt& inner) {
-    Summarize(inner, in_block || OwnsStores(stmt), nest);
-    return false;
-  });
-}
-
-std::shared_ptr<const Nest> MakeNest(const Stmt& stmt, const Stmt& original = {}) {
-  auto nest = std::make_shared<Nest>(Nest{stmt, original, {}, EffectsOf(stmt)});
-  Summarize(stmt, false, *nest);
-  for (const Buffer& buffer : nest->effects.reads) nest->mask |= Bit(buffer->name);
-  for (const Buffer& buffer : nest->effects.writes) nest->mask |= Bit(buffer->name);
-  return nest;
-}
 
 /// Statements become a function whose parameters are their free names.
 LoweredFunc AsFunction(const Node& root) {
@@ -89,14 +33,13 @@ LoweredFunc AsFunction(const Node& root) {
   return Make(FuncNode{"main", List<Argument>(std::move(args)), std::move(body)});
 }
 
-Stmt Rebuilt(const Stmt& parent, const Stmt& child, const Stmt& replacement) {
+Stmt Rebuilt(const Stmt& parent, const Stmt& child, Stmt replacement) {
   if (const auto* loop = parent.As<For>()) {
     const bool is_idle =
         IsNothing(replacement) && !HasImpureCall(loop->begin) && !HasImpureCall(loop->end);
     return is_idle ? replacement : WithBody(*loop, replacement);
   }
-  Stmt result = MapBodies(
-      parent, [&](const Stmt& inner) { return inner.SameAs(child) ? replacement : inner; });
+  Stmt result = WithChild(parent, child, std::move(replacement));
   if (const auto* branch = result.As<IfThenElse>()) {
     if (IsNothing(branch->then_case) && IsNothing(branch->else_case) &&
         !HasImpureCall(branch->condition)) {
@@ -106,35 +49,19 @@ Stmt Rebuilt(const Stmt& parent, const Stmt& child, const Stmt& replacement) {
   return result.Is<ScheduleBlockRealize>() ? WithBlockBody(result, BlockBody(result)) : result;
 }
 
+[[noreturn]] void ThrowStale(const Node& var) {
+  throw ScheduleError(fmt::format(
+      "the handle to loop {} is stale: a step replaced that loop, or it is of another schedule",
+      Show(var)));
+}
+
+Stmt RebuiltNest(const Site& site, std::size_t level, Stmt stmt) {
+  for (; level > 0; --level)
+    stmt = Rebuilt(site.path[level - 1], site.path[level], std::move(stmt));
+  return stmt;
+}
+
 }  // namespace
-
-struct Program::Line {
-  Line(std::string line, std::shared_ptr<Line> before)
-      : text(std::move(line)), previous(std::move(before)) {}
-  Line(const Line&) = delete;
-  Line& operator=(const Line&) = delete;
-  ~Line() {  // A long trace must not be freed by recursion.
-    while (previous != nullptr && previous.use_count() == 1)
-      previous = std::shared_ptr(previous->previous);
-  }
-  std::string text;
-  std::shared_ptr<Line> previous;
-};
-
-Site Site::UpTo(std::size_t last) const {
-  Site site = *this;
-  site.path.resize(last + 1);
-  std::erase_if(site.loops, [&](std::size_t at) { return at > last; });
-  return site;
-}
-
-std::size_t CommonDepth(const Site& a, const Site& b) {
-  std::size_t depth = 0;
-  while (depth < a.loops.size() && depth < b.loops.size() &&
-         a.loop(depth).var.SameAs(b.loop(depth).var))
-    ++depth;
-  return depth;
-}
 
 Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root)), random_(seed) {
   Verify(func_);
@@ -149,7 +76,9 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
     stmts = &root_->body->stmts;
     first = stmts->begin();
   }
-  for (; first != stmts->end(); ++first) nests_.push_back(MakeNest(WithNewLoops(*first), *first));
+  for (; first != stmts->end(); ++first)
+    nests_.push_back(MakePooled<Nest>(loop_names_.Import(*first), Leaves(), *first));
+  history_ = MakePooled<History>("", nullptr, loop_names_.count());
 
   Simplifier known;
   for (const Argument& arg : func_->args) {
@@ -167,31 +96,32 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
         known.Bind(let->var);
       return AnyBody(stmt, [&](const Stmt& inner) { return self(inner, self); });
     };
-    hide(nest->stmt, hide);
-    has_given_kernels_ |= nest->is_bound && nest->effects.has_barrier;
+    hide(nest->stmt(), hide);
+    has_given_kernels_ |= nest->is_bound() && nest->effects().has_barrier;
   }
   known_ = std::make_shared<Simplifier>(std::move(known));
 }
 
 LoweredFunc Program::Export() const {
-  if (last_step_ == nullptr) return func_;
-  std::vector<Stmt> stmts;
-  stmts.reserve(nests_.size());
-  for (const auto& nest : nests_)
-    stmts.push_back(nest->original.defined() ? nest->original : WithPlainNames(nest->stmt));
-  std::vector<Stmt> body;
-  for (const Tensor& view : *views_) body.push_back(Make(DeclareTensor{view}));
-  body.push_back(Sequence(std::move(stmts)));
-  if (root_.defined())
-    body.back() = WithBlockBody(Make(ScheduleBlockRealize{{}, root_}), body.back());
+  if (history_->empty()) return func_;
+  PoolVector<Stmt> stmts;
+  stmts.reserve(views_->size() + nests_.size());
+  for (const Tensor& view : *views_) stmts.push_back(Make(DeclareTensor{view}));
+  for (const auto& nest : nests_) stmts.push_back(nest->Plain());
+  if (root_.defined()) {
+    const Stmt inside = Sequence(std::span(stmts).subspan(views_->size()));
+    stmts.resize(views_->size());
+    stmts.push_back(WithBlockBody(Make(ScheduleBlockRealize{{}, root_}), inside));
+  }
   FuncNode func = *func_;
-  func.body = std::move(body);
-  std::vector<Def<Buffer>> buffers = func.temp_buffers.ToVector();
+  func.body = Sequence(stmts);
+  if (buffers_.empty()) return Make(std::move(func));
+  PoolVector<Def<Buffer>> buffers(func.temp_buffers.begin(), func.temp_buffers.end());
   for (const BufferChange& change : buffers_) {
     std::erase_if(buffers, [&](const Buffer& buffer) { return buffer.SameAs(change.buffer); });
     if (change.is_declared) buffers.emplace_back(change.buffer);
   }
-  func.temp_buffers = std::move(buffers);
+  func.temp_buffers = {std::make_move_iterator(buffers.begin()), buffers.size()};
   return Make(std::move(func));
 }
 
@@ -220,38 +150,45 @@ Simplifier Program::KnownOutside(const Site& site, std::size_t level) const {
   return known;
 }
 
-std::vector<Site> Program::Named(const Name& name) const {
-  std::vector<Site> sites;
-  const std::uint64_t bit = Bit(name);
+std::optional<Site> Program::Named(const Name& name, std::size_t ordinal) const {
   for (std::size_t i = 0; i < nests_.size(); ++i) {
-    const Nest& nest = *nests_[i];
-    if ((nest.mask & bit) == 0) continue;
-    auto left = std::count(nest.blocks.begin(), nest.blocks.end(), name);
-    if (left == 0) continue;
+    const Contents& contents = nests_[i]->contents();
+    if ((contents.mask & Contents::Bit(name)) == 0) continue;
+    const std::size_t count =
+        std::count_if(contents.blocks.begin(), contents.blocks.end(),
+                      [&](const Contents::Entry& entry) { return entry.name == name; });
+    if (ordinal >= count) {
+      ordinal -= count;
+      continue;
+    }
     Site site = Start(i);
-    Walk(nest.stmt, site, false, [&](const Site& at) {
-      if (at.stmt().Is<For>() || BlockName(at.stmt()) != name) return false;
-      sites.push_back(at);
-      return --left == 0;
+    site.Seek([&](const Site& at) {
+      return !at.stmt().Is<For>() && BlockName(at.stmt()) == name && ordinal-- == 0;
     });
+    return site;
   }
-  return sites;
+  return std::nullopt;
 }
 
 std::optional<Site> Program::TryFind(const BlockRef& block) const {
-  std::vector<Site> sites = Named(block);
-  for (Site& site : sites) {
-    if (!site.stmt().Is<Store>()) return std::move(site);
+  const Name name = block;
+  std::size_t stores = 0;  // A block goes before any bare stores of its name.
+  for (const auto& nest : nests_) {
+    if ((nest->contents().mask & Contents::Bit(name)) == 0) continue;
+    for (const Contents::Entry& entry : nest->contents().blocks) {
+      if (entry.name != name) continue;
+      if (!entry.is_bare_store) return Named(name, stores);
+      ++stores;
+    }
   }
-  if (!sites.empty()) return std::move(sites[0]);
+  if (stores > 0) return Named(name, 0);
   const std::size_t colon = block.rfind(':');
   if (colon == std::string::npos) return std::nullopt;
   std::size_t ordinal = 0;
   const char* end = block.data() + block.size();
   const auto parsed = std::from_chars(block.data() + colon + 1, end, ordinal);
-  sites = Named(block.substr(0, colon));
-  if (parsed.ec != std::errc() || parsed.ptr != end || ordinal >= sites.size()) return std::nullopt;
-  return std::move(sites[ordinal]);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return Named(block.substr(0, colon), ordinal);
 }
 
 Site Program::Find(const BlockRef& block) const {
@@ -259,48 +196,53 @@ Site Program::Find(const BlockRef& block) const {
   constexpr std::size_t kMostListed = 200;
   std::string names;
   for (const auto& nest : nests_) {
-    for (const Name& name : nest->blocks) {
-      if (names.size() < kMostListed) names += (names.empty() ? "" : ", ") + name.str();
+    for (const Contents::Entry& entry : nest->contents().blocks) {
+      if (names.size() < kMostListed) names += (names.empty() ? "" : ", ") + entry.name.str();
     }
   }
   throw ScheduleError(fmt::format("there is no block {}\nhint: the blocks are {}{}", block, names,
                                   names.size() < kMostListed ? "" : ", ..."));
 }
 
-Site Program::Find(const LoopRef& loop) const {
+Site Program::Find(const LoopRef& loop, BlockRef* block) const {
   if (!loop.var_.defined()) throw ScheduleError("this loop handle is empty");
-  std::optional<Site> site = TryFind(loop.block_);
-  for (std::size_t depth = 0; site && depth < site->loops.size(); ++depth) {
-    if (!site->loop(depth).var.SameAs(loop.var_)) continue;
-    site->path.resize(site->loops[depth] + 1);
-    site->loops.resize(depth + 1);
-    return std::move(*site);
+  if (loop.made_after_ != history_ && !history_->Shares(SerialOf(loop.var_), *loop.made_after_))
+    ThrowStale(loop.var_);
+  std::optional<Site> hinted = TryFind(loop.block_);
+  for (std::size_t depth = 0; hinted && depth < hinted->loops.size(); ++depth) {
+    if (!hinted->loop(depth).var.SameAs(loop.var_)) continue;
+    hinted->CutTo(hinted->loops[depth]);
+    if (block != nullptr) *block = loop.block_;
+    return std::move(*hinted);
   }
-  return Locate(loop.var_, 0);
+  Site site = Locate(loop.var_, 0);
+  if (block == nullptr) return site;
+  const std::vector<Site> blocks = BlocksIn(site.nest, site.stmt());
+  if (blocks.empty())
+    throw ScheduleError(fmt::format("loop {} holds no block any more", Show(loop.var_)));
+  *block = NameOf(blocks.back());
+  return site;
 }
 
 Site Program::Locate(const Node& target, std::size_t likely_nest) const {
   const auto is_target = [&](const Site& at) {
     return at.stmt().SameAs(target) || (at.stmt().Is<For>() && at.loop().var.SameAs(target));
   };
+  // An edit moves a nest by a place or two, so the search spreads out from where it was.
   for (std::size_t i = 0; i < nests_.size(); ++i) {
-    // An edit moves a nest by a place or two, so the search starts a little before it.
-    Site site = Start((likely_nest - std::min<std::size_t>(likely_nest, 2) + i) % nests_.size());
-    if (Walk(nests_[site.nest]->stmt, site, false, is_target)) return site;
+    const std::size_t ahead = i % 2 == 0 ? nests_.size() - i / 2 : (i + 1) / 2;
+    Site site = Start((likely_nest + ahead) % nests_.size());
+    if (site.Seek(is_target)) return site;
   }
   if (!target.Is<VarNode>()) throw ScheduleError("cannot schedule inside " + Show(target));
-  throw ScheduleError(fmt::format(
-      "the handle to loop {} is stale: a step replaced that loop, or it is of another schedule",
-      Show(target)));
+  ThrowStale(target);
 }
 
 std::vector<Site> Program::BlocksIn(std::size_t nest, const Stmt& stmt) const {
   std::vector<Site> sites;
-  Site site = Start(nest);
-  Walk(nests_[nest]->stmt, site, false, [&](const Site& at) {
-    if (!at.stmt().Is<For>() && std::any_of(at.path.begin(), at.path.end(),
-                                            [&](const Stmt& s) { return s.SameAs(stmt); })) {
-      sites.push_back(at);
+  Start(nest).Seek([&](const Site& at) {
+    for (std::size_t level = 0; !at.stmt().Is<For>() && level < at.path.size(); ++level) {
+      if (at.path[level].SameAs(stmt)) sites.push_back(at);
     }
     return false;
   });
@@ -310,61 +252,66 @@ std::vector<Site> Program::BlocksIn(std::size_t nest, const Stmt& stmt) const {
 BlockRef Program::NameOf(const Site& block) const {
   const Name& name = BlockName(block.stmt());
   if (Find(name.str()).stmt().SameAs(block.stmt())) return name.str();
-  const std::vector<Site> sites = Named(name);
-  const auto found = std::find_if(sites.begin(), sites.end(), [&](const Site& site) {
-    return site.stmt().SameAs(block.stmt());
+  std::size_t ordinal = 0;
+  for (std::size_t i = 0; i < block.nest; ++i) {
+    for (const Contents::Entry& entry : nests_[i]->contents().blocks)
+      ordinal += entry.name == name ? 1 : 0;
+  }
+  Start(block.nest).Seek([&](const Site& at) {
+    if (at.stmt().SameAs(block.stmt())) return true;
+    ordinal += !at.stmt().Is<For>() && BlockName(at.stmt()) == name ? 1 : 0;
+    return false;
   });
-  return fmt::format("{}:{}", name.view(), found - sites.begin());
+  return fmt::format("{}:{}", name.view(), ordinal);
 }
 
-BlockRef Program::BlockIn(const LoopRef& loop, const Site& site) const {
-  const std::optional<Site> hinted = TryFind(loop.block_);
-  if (hinted && CommonDepth(*hinted, site) == site.loops.size()) return loop.block_;
-  const std::vector<Site> blocks = BlocksIn(site.nest, site.stmt());
-  if (blocks.empty())
-    throw ScheduleError(fmt::format("loop {} holds no block any more", Show(loop.var_)));
-  return NameOf(blocks.back());
-}
-
-LoopRef Program::Handle(const Var& var, BlockRef block) {
+LoopRef Program::Handle(const Var& var, BlockRef block) const {
   LoopRef loop;
   loop.var_ = var;
   loop.block_ = std::move(block);
+  loop.made_after_ = history_;
   return loop;
 }
 
-Accesses Program::AccessesIn(std::size_t index) const {
-  return CollectAccesses(nests_[index]->stmt, index << kOrderBits);
+std::shared_ptr<const Accesses> Program::AllAccessesIn(std::size_t index) const {
+  return nests_[index]->AccessesFrom(index << kOrderBits);
 }
 
-std::vector<Access> Program::AccessesIn(FunctionRef<bool(std::size_t, const Nest&)> wanted) const {
-  std::vector<Access> all;
+AccessList Program::AccessesIn(std::size_t index) const {
+  std::shared_ptr<const Accesses> all = AllAccessesIn(index);
+  const std::vector<Access>* memory = &all->memory;
+  return {std::move(all), memory};
+}
+
+AccessList Program::AccessesIn(FunctionRef<bool(std::size_t, const Nest&)> wanted) const {
+  PoolVector<AccessList> parts;
+  std::size_t count = 0;
   for (std::size_t i = 0; i < nests_.size(); ++i) {
-    if (!wanted(i, *nests_[i])) continue;
-    std::vector<Access> some = AccessesIn(i).memory;
-    if (all.empty()) {
-      all = std::move(some);
-    } else {
-      all.insert(all.end(), std::make_move_iterator(some.begin()),
-                 std::make_move_iterator(some.end()));
-    }
+    if (wanted(i, *nests_[i])) count += parts.emplace_back(AccessesIn(i))->size();
   }
+  if (parts.size() == 1) return std::move(parts[0]);
+  auto all = MakePooled<std::vector<Access>>();
+  all->reserve(count);
+  for (const AccessList& part : parts) all->insert(all->end(), part->begin(), part->end());
   return all;
 }
 
-bool Program::Touches(const Nest& nest, const Buffer& buffer) {
-  const Effects& effects = nest.effects;
-  return effects.reads_anything || effects.writes_anything || effects.is_random ||
-         ((nest.mask & Bit(buffer->name)) != 0 && effects.MayTouch(buffer));
+void Program::Replace(const Site& site, std::size_t level, const Stmt& stmt) {
+  ReplaceNest(site.nest, RebuiltNest(site, level, stmt));
 }
 
-void Program::Replace(const Site& site, std::size_t level, const Stmt& stmt) {
-  Stmt result = stmt;
-  for (; level > 0; --level) result = Rebuilt(site.path[level - 1], site.path[level], result);
-  ReplaceNest(site.nest, result);
+void Program::Reshape(const Site& site, std::size_t level, const Stmt& stmt) {
+  Stmt whole = RebuiltNest(site, level, stmt);
+  if (whole.Is<Block>()) return ReplaceNest(site.nest, whole);
+  nests_[site.nest] = MakePooled<Nest>(std::move(whole), *site.owner);
+  changed_.push_back(nests_[site.nest].get());
 }
 
 void Program::ReplaceNest(std::size_t index, const Stmt& stmt) {
+  if (!stmt.Is<Block>()) {
+    nests_[index] = MakePooled<Nest>(stmt, nests_[index]->leaves());
+    return changed_.push_back(nests_[index].get());
+  }
   const std::size_t count = Splice(index, stmt);
   nests_.erase(nests_.begin() + static_cast<std::ptrdiff_t>(index + count));
 }
@@ -377,23 +324,26 @@ std::size_t Program::Splice(std::size_t index, const Stmt& stmt) {
       block != nullptr && std::none_of(block->stmts.begin(), block->stmts.end(),
                                        [](const Stmt& s) { return IsDeclaration(s.kind()); });
   const std::size_t count = splits ? block->stmts.size() : 1;
+  const Leaves none;
+  const Leaves& earlier = index < nests_.size() ? nests_[index]->leaves() : none;
   for (std::size_t i = 0; i < count; ++i) {
     const auto at = nests_.begin() + static_cast<std::ptrdiff_t>(index + i);
-    changed_.push_back(nests_.insert(at, MakeNest(splits ? block->stmts[i] : stmt))->get());
+    changed_.push_back(
+        nests_.insert(at, MakePooled<Nest>(splits ? block->stmts[i] : stmt, earlier))->get());
   }
   return count;
 }
 
-std::vector<std::size_t> Program::GivenKernels() const {
-  std::vector<std::size_t> indices;
+Program::Indices Program::GivenKernels() const {
+  Indices indices;
   for (std::size_t i = 0; has_given_kernels_ && i < nests_.size(); ++i) {
-    if (nests_[i]->is_bound && nests_[i]->effects.has_barrier) indices.push_back(i);
+    if (nests_[i]->is_bound() && nests_[i]->effects().has_barrier) indices.push_back(i);
   }
   return indices;
 }
 
-std::vector<std::size_t> Program::TakeChanged() {
-  std::vector<std::size_t> indices;
+Program::Indices Program::TakeChanged() {
+  Indices indices;
   for (std::size_t i = 0; i < nests_.size() && !changed_.empty(); ++i) {
     if (std::erase(changed_, nests_[i].get()) > 0) indices.push_back(i);
   }
@@ -430,18 +380,19 @@ std::string Program::FreshName(const std::string& wanted) const {
     const auto any = [&](const auto& list) {
       return std::any_of(list.begin(), list.end(), has_it);
     };
-    const std::uint64_t bit = Bit(name);
+    const auto is_in = [&](const std::shared_ptr<const Nest>& nest) {
+      const Contents& contents = nest->contents();
+      return (contents.mask & Contents::Bit(name)) != 0 &&
+             (any(contents.effects.reads) || any(contents.effects.writes) ||
+              std::any_of(contents.blocks.begin(), contents.blocks.end(),
+                          [&](const Contents::Entry& entry) { return entry.name == name; }));
+    };
     return any(func_->temp_buffers) || any(*views_) ||
            std::any_of(func_->args.begin(), func_->args.end(),
                        [&](const Argument& arg) { return has_it(arg.value); }) ||
            std::any_of(buffers_.begin(), buffers_.end(),
                        [&](const BufferChange& change) { return has_it(change.buffer); }) ||
-           std::any_of(nests_.begin(), nests_.end(), [&](const auto& nest) {
-             return (nest->mask & bit) != 0 &&
-                    (any(nest->effects.reads) || any(nest->effects.writes) ||
-                     std::find(nest->blocks.begin(), nest->blocks.end(), name) !=
-                         nest->blocks.end());
-           });
+           std::any_of(nests_.begin(), nests_.end(), is_in);
   };
   std::string name = wanted;
   for (int suffix = 1; is_taken(name); ++suffix) name = fmt::format("{}_{}", wanted, suffix);
@@ -457,6 +408,7 @@ void Program::Declare(const Tensor& tensor) {
 
 void Program::Undeclare(const Tensor& tensor) {
   if (tensor.is_own_view()) buffers_.push_back({tensor->buffer, false});
+  if (views_->empty()) return;
   std::vector<Tensor> views = *views_;
   std::erase_if(views, [&](const Tensor& view) {
     return view.SameAs(tensor) || (tensor.is_own_view() && view->buffer.SameAs(tensor->buffer));
@@ -465,16 +417,7 @@ void Program::Undeclare(const Tensor& tensor) {
 }
 
 void Program::Record(std::string step) {
-  last_step_ = std::make_shared<Line>(std::move(step), last_step_);
-}
-
-std::string Program::Trace() const {
-  std::vector<const Line*> steps;
-  for (const Line* step = last_step_.get(); step != nullptr; step = step->previous.get())
-    steps.push_back(step);
-  std::string text;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) text += (*step)->text + '\n';
-  return text;
+  history_ = MakePooled<History>(std::move(step), std::move(history_), loop_names_.count());
 }
 
 std::uint64_t Program::Draw() {  // Knuth's 64-bit linear congruential generator; its high half.
@@ -483,3 +426,12 @@ std::uint64_t Program::Draw() {  // Knuth's 64-bit linear congruential generator
 }
 
 }  // namespace cinn_ir::scheduling
+
+namespace cinn_ir {
+
+bool operator==(const LoopRef& a, const LoopRef& b) {
+  return a.var_.SameAs(b.var_) &&
+         (!a.var_.defined() || a.made_after_->Shares(scheduling::SerialOf(a.var_), *b.made_after_));
+}
+
+}  // namespace cinn_ir

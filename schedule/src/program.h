@@ -6,8 +6,6 @@
 // twice, so its address says where it is.
 #pragma once
 
-#include <cinn_ir/accesses.h>
-#include <cinn_ir/effects.h>
 #include <cinn_ir/ir_schedule.h>
 
 #include <memory>
@@ -15,39 +13,19 @@
 #include <string>
 #include <vector>
 
+#include "history.h"
+#include "names.h"
+#include "nest.h"
+
 namespace cinn_ir::scheduling {
 
-/// The way from a top-level statement down to a block, a store or a loop.
-struct Site {
-  std::size_t nest = 0;
-  std::vector<Stmt> path;
-  std::vector<std::size_t> loops;  ///< The levels of `path` that are loops, outermost first.
-
-  const Stmt& stmt() const { return path.back(); }
-  std::size_t level() const { return path.size() - 1; }
-  const For& loop(std::size_t depth) const { return *path[loops[depth]].As<For>(); }
-  /// For the site of a loop.
-  std::size_t depth() const { return loops.size() - 1; }
-  const For& loop() const { return loop(depth()); }
-  Site UpTo(std::size_t last) const;
-  Site LoopAt(std::size_t at) const { return UpTo(loops[at]); }
-};
-
-/// How many loops are on both ways.
-std::size_t CommonDepth(const Site& a, const Site& b);
-
-struct Nest {
-  Stmt stmt;
-  Stmt original;  ///< What the user gave, for as long as no step has touched it.
-  std::vector<Name> blocks;
-  Effects effects;
-  std::uint64_t mask = 0;  ///< A bit for each of its blocks and buffers, to skip it quickly.
-  bool is_concurrent = false;
-  bool is_bound = false;
-};
+/// Accesses in program order, which may be those that a nest keeps.
+using AccessList = std::shared_ptr<const std::vector<Access>>;
 
 class Program {
  public:
+  using Indices = PoolVector<std::size_t>;
+
   Program(const Node& root, std::uint64_t seed);
   LoweredFunc Export() const;
 
@@ -62,33 +40,35 @@ class Program {
 
   std::optional<Site> TryFind(const BlockRef& block) const;
   Site Find(const BlockRef& block) const;
-  Site Find(const LoopRef& loop) const;
+  /// A loop, and a block inside it by which a trace can name it.
+  Site Find(const LoopRef& loop, BlockRef* block = nullptr) const;
   /// The site of the loop with this variable, or of this very statement.
   Site Locate(const Node& target, std::size_t likely_nest) const;
   /// The blocks and bare stores in `stmt`, itself included, in program order.
   std::vector<Site> BlocksIn(std::size_t nest, const Stmt& stmt) const;
   BlockRef NameOf(const Site& block) const;
-  /// A block inside `loop`, by which a trace can name it.
-  BlockRef BlockIn(const LoopRef& loop, const Site& site) const;
-  static LoopRef Handle(const Var& var, BlockRef block);
+  LoopRef Handle(const Var& var, BlockRef block) const;
+  LoopNames& loop_names() { return loop_names_; }
 
   /// The accesses of one nest, ordered after those of the nests before it.
-  Accesses AccessesIn(std::size_t index) const;
+  std::shared_ptr<const Accesses> AllAccessesIn(std::size_t index) const;
+  AccessList AccessesIn(std::size_t index) const;
   /// The accesses of the nests that `wanted` picks.
-  std::vector<Access> AccessesIn(FunctionRef<bool(std::size_t, const Nest&)> wanted) const;
+  AccessList AccessesIn(FunctionRef<bool(std::size_t, const Nest&)> wanted) const;
   static std::size_t NestOf(const Access& access) { return access.order >> kOrderBits; }
-  static bool Touches(const Nest& nest, const Buffer& buffer);
 
   /// Replaces the statement at `level`, and drops the loops and guards that this leaves empty.
   /// Other sites go stale.
   void Replace(const Site& site, std::size_t level, const Stmt& stmt);
   void Replace(const Site& site, const Stmt& stmt) { Replace(site, site.level(), stmt); }
+  /// The same, and quicker, if `stmt` has the same blocks in the same order, and the same effects.
+  void Reshape(const Site& site, std::size_t level, const Stmt& stmt);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);
   /// The nests that have a bound loop and a barrier, if the function came with such a nest.
-  std::vector<std::size_t> GivenKernels() const;
+  Indices GivenKernels() const;
   /// The nests that were made since this was last called.
-  std::vector<std::size_t> TakeChanged();
+  Indices TakeChanged();
 
   /// Whether the caller, or the function's own clean-up, can see `buffer`.
   bool IsVisible(const Buffer& buffer) const;
@@ -104,29 +84,31 @@ class Program {
   const std::vector<Tensor>& views() const { return *views_; }
 
   void Record(std::string step);
-  std::string Trace() const;
+  std::string Trace() const { return history_->Text(); }
   std::uint64_t Draw();
 
  private:
   static constexpr int kOrderBits = 32;
-  struct Line;
   /// A buffer that a step declared or dropped.
   struct BufferChange {
     Buffer buffer;
     bool is_declared;
   };
 
-  std::vector<Site> Named(const Name& name) const;
+  /// The block or store that is number `ordinal` among those of this name.
+  std::optional<Site> Named(const Name& name, std::size_t ordinal) const;
+  Site Start(std::size_t nest) const { return {nests_[nest], nest}; }
   std::size_t Splice(std::size_t index, const Stmt& stmt);
 
   LoweredFunc func_;
   Ref<ScheduleBlock> root_;
   std::shared_ptr<const Simplifier> known_;
   std::shared_ptr<const std::vector<Tensor>> views_;
-  std::vector<BufferChange> buffers_;
-  std::vector<std::shared_ptr<const Nest>> nests_;
-  std::vector<const Nest*> changed_;
-  std::shared_ptr<Line> last_step_;
+  PoolVector<BufferChange> buffers_;
+  PoolVector<std::shared_ptr<const Nest>> nests_;
+  PoolVector<const Nest*> changed_;
+  std::shared_ptr<const History> history_;
+  LoopNames loop_names_;
   std::uint64_t random_;
   bool has_declarations_ = false;
   bool has_given_kernels_ = false;

@@ -40,7 +40,7 @@ Type TypeOfPartials(const Step& step, const Access& write, const std::vector<Acc
 /// inputs, and the loops that leave the final reduction hold nothing else.
 std::size_t OutermostLevel(const Site& block, const Buffer& accumulator,
                            FunctionRef<bool(const Var&)> leaves) {
-  std::vector<Buffer> inputs = EffectsOf(block.stmt()).reads;
+  std::vector<Buffer> inputs = block.effects().reads;
   std::erase_if(inputs, [&](const Buffer& buffer) { return buffer.SameAs(accumulator); });
   std::size_t top = block.level();
   bool is_alone = true;
@@ -103,13 +103,16 @@ class Factored {
   /// A block for `store`, with the axes that it uses.
   Stmt Wrap(const Name& name, const Stmt& store, AxisKind factored_kind) const {
     if (block_.Is<Store>()) return store;
-    const std::vector<Node> used = FreeNames(store);
+    const Store& fields = *store.As<Store>();
+    const auto uses = [&](const Var& var) {
+      return std::any_of(fields.indices.begin(), fields.indices.end(),
+                         [&](const Expr& index) { return Mentions(index, var); }) ||
+             Mentions(fields.value, var);
+    };
     std::vector<Axis> axes;
     std::vector<Expr> values;
     for (std::size_t i = 0; i < axes_.size(); ++i) {
-      if (std::none_of(used.begin(), used.end(),
-                       [&](const Node& other) { return other.SameAs(axes_[i].var); }))
-        continue;
+      if (!uses(axes_[i].var)) continue;
       axes.push_back(axes_[i]);
       values.push_back(values_[i]);
       if (i == factored_ && axes_[i].kind != AxisKind::kUnstated) axes.back().kind = factored_kind;
@@ -133,11 +136,11 @@ const Access& RequireReduction(const Step& step, const Site& block,
   return write;
 }
 
-std::vector<Access> WithEarlierWriters(const Program& program, const Site& block) {
-  const std::vector<Buffer> written = EffectsOf(block.stmt()).writes;
+AccessList WithEarlierWriters(const Program& program, const Site& block) {
+  const std::vector<Buffer> written = block.effects().writes;
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
     return index == block.nest ||
-           (index < block.nest && !written.empty() && Program::Touches(nest, written[0]));
+           (index < block.nest && !written.empty() && nest.Touches(written[0]));
   });
 }
 
@@ -145,7 +148,8 @@ std::vector<Access> WithEarlierWriters(const Program& program, const Site& block
 
 BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   Program& program = step.program;
-  const std::vector<Access> accesses = WithEarlierWriters(program, block);
+  const AccessList list = WithEarlierWriters(program, block);
+  const std::vector<Access>& accesses = *list;
   const Access& write = RequireReduction(step, block, accesses);
   const Store& store = *write.update;
   const auto* body = BlockBody(block.stmt()).As<Block>();
@@ -213,7 +217,7 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   if (store.tensor->shape) {
     std::vector<Expr> extents = store.tensor->shape->ToVector();
     extents.insert(extents.begin() + axis, extent);
-    for (const Expr& each : extents) step.RequireSameNames(each, block, {0, {Nothing()}, {}});
+    for (const Expr& each : extents) step.RequireOuterNames(each, block);
     shape = std::move(extents);
   }
   outer.insert(outer.begin() + std::min<std::ptrdiff_t>(axis, std::ssize(outer)), loop);
@@ -243,14 +247,14 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
       AxisKind::kSpatial);
   const Stmt init =
       blocks.Wrap(start->name, Make(Store{start, indices, identity}), AxisKind::kSpatial);
-  const Var renamed = NewLoopVar("rf_" + std::string(Stem(loop.var)), loop.var.type());
+  const Var renamed = step.NewLoopVar("rf_" + std::string(Stem(loop.var)), loop.var.type());
   Stmt first =
-      Substitute(Sequence({init, Assemble(inner, guards[1], gather)}), {{loop.var, renamed}});
+      Replaced(Sequence({init, Assemble(inner, guards[1], gather)}), {{loop.var, renamed}});
   for (For& each : outer) {
     if (each.var.SameAs(loop.var)) each.var = renamed;
   }
-  for (Expr& guard : guards[0]) guard = Substitute(guard, {{loop.var, renamed}});
-  first = WithNewLoops(Assemble(outer, guards[0], first));
+  for (Expr& guard : guards[0]) guard = Replaced(guard, {{loop.var, renamed}});
+  first = step.WithNewLoops(Assemble(outer, guards[0], first));
 
   // The final reduction stays in place, less the loops and guards that the partial results took.
   Stmt second = blocks.Wrap(
@@ -270,9 +274,7 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
       second = Guarded(kept, second);
       continue;
     }
-    second = MapBodies(stmt, [&](const Stmt& child) {
-      return child.SameAs(block.path[level + 1]) ? second : child;
-    });
+    second = WithChild(stmt, block.path[level + 1], std::move(second));
   }
   program.Replace(block, top, Sequence({first, second}));
   return block.stmt().Is<Store>() ? name + ":1" : name;
@@ -280,7 +282,8 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
 
 BlockRef DecomposeReduction(Step& step, const Site& block, std::size_t depth) {
   Program& program = step.program;
-  const std::vector<Access> accesses = program.AccessesIn(block.nest).memory;
+  const AccessList list = program.AccessesIn(block.nest);
+  const std::vector<Access>& accesses = *list;
   const Access* init = FindInit(RequireReduction(step, block, accesses), accesses);
   if (init == nullptr || !IsUnder(*init, block, depth))
     step.Refuse("the reduction has no init inside the loop");
@@ -293,7 +296,7 @@ BlockRef DecomposeReduction(Step& step, const Site& block, std::size_t depth) {
         step.RequireNotBefore(other, own, depth);
     }
   }
-  const Stmt hoisted = WithNewLoops(Assemble(band.loops, band.guards, site.stmt()));
+  const Stmt hoisted = step.WithNewLoops(Assemble(band.loops, band.guards, site.stmt()));
   program.Replace(site, Nothing());
   const Site loop = program.Locate(block.loop(depth).var, block.nest);
   program.Replace(loop, Sequence({hoisted, loop.stmt()}));

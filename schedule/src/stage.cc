@@ -1,6 +1,5 @@
 #include "stage.h"
 
-#include <cinn_ir/rewriter.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,6 +27,7 @@ const Access& OnlyWrite(const Step& step, const Site& site, const std::vector<Ac
 Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<Access>& accesses)
     : step_(step), site_(std::move(site)), depth_(depth), body_(BlockBody(site_.stmt())) {
   const Access& store = OnlyWrite(step, site_, accesses);
+  accesses_.reserve(4);
   for (const Access& access : accesses) {
     if (!Owns(access)) continue;
     if (&access != &store && access.MayTouch(store.buffer) && !access.update.defined()) {
@@ -40,6 +40,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
     step.Refuse("the block holds more than a store");
   domain_ = *store.domain;
   if (const auto* realize = site_.stmt().As<ScheduleBlockRealize>()) {
+    axes_.reserve(realize->values.size());
     for (const Axis& axis : realize->block->axes) axes_.push_back(axis.var);
     values_ = realize->values.ToVector();
   }
@@ -48,10 +49,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
     if (!is_plain) step.Refuse(fmt::format("an axis is bound to {}", Show(value)));
   }
   // A Let or an outer block's axis would pass for a constant.
-  Site top = site_.UpTo(0);
-  top.path[0] = Nothing();
-  top.loops.clear();
-  step.RequireSameNames(site_.stmt(), site_, top);
+  step.RequireOuterNames(site_.stmt(), site_);
   AbstractLoops();
   local_ = CollectAccesses(body_).memory;
   if (local_.size() != accesses_.size() || !local_.back().element)
@@ -59,6 +57,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
   // The guards inside the block move with it.
   domain_.guards.resize(domain_.guards.size() -
                         std::min(domain_.guards.size(), local_.back().domain->guards.size()));
+  indices_.reserve(local_.back().element->size());
   for (const Expr& index : *local_.back().element) {
     const std::optional<AxisIndex> match = Match(index);
     if (!match || (match->axis && IsSpatial(*match->axis))) {
@@ -72,7 +71,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
 /// Gives an axis to each loop that the body uses directly. A bare store's index becomes one axis.
 void Stage::AbstractLoops() {
   const auto add_axis = [&](const Expr& value) {
-    axes_.push_back(NewLoopVar("v", value.type()));
+    axes_.push_back(step_.NewLoopVar("v", value.type()));
     values_.push_back(value);
     return axes_.back();
   };
@@ -87,20 +86,25 @@ void Stage::AbstractLoops() {
             return std::abs(term.factor) == 1 && term.atom.Is<VarNode>() &&
                    domain_.Varies(term.atom, depth_);
           });
-      body_ = Downcast<Stmt>(Rewrite(body_, [&](const Node& node) -> Node {
-        return IsExpr(node.kind()) && SameExpr(Downcast<Expr>(node), index) ? Node(axis) : node;
-      }));
+      body_ = RewriteBlocks(body_, [&](const Node& node) {
+        return IsExpr(node.kind()) && SameExpr(Downcast<Expr>(node), index) ? Node(axis) : Node();
+      });
       if (unit == sum.terms.rend()) continue;
       const Var var = Downcast<Ref<VarNode>>(unit->atom);
       const Linear solved = Linear::Atom(var).Add(Linear::Atom(axis) - sum, unit->factor);
-      body_ = Downcast<Stmt>(TidyIndices(Substitute(body_, {{var, ValueFor(var, solved)}}), plain));
+      body_ = Downcast<Stmt>(TidyIndices(Replaced(body_, {{var, ValueFor(var, solved)}}), plain));
     }
   }
-  for (const Node& name : FreeNames(body_)) {
-    if (!name.Is<VarNode>() || !domain_.Varies(Downcast<Expr>(name), depth_)) continue;
-    const Var var = Downcast<Ref<VarNode>>(name);
-    body_ = Substitute(body_, {{var, add_axis(var)}});
-  }
+  const auto* realize = site_.stmt().As<ScheduleBlockRealize>();
+  if (realize != nullptr && site_.owner->leaves().Find(realize->block) != nullptr) return;
+  Substitution used;
+  body_ = RewriteBlocks(body_, [&](const Node& node) -> Node {
+    if (!IsLoopVar(node) || !domain_.Varies(Downcast<Expr>(node), depth_)) return {};
+    for (const auto& [var, axis] : used) {
+      if (var.SameAs(node)) return axis;
+    }
+    return used.emplace_back(Downcast<Var>(node), add_axis(Downcast<Expr>(node))).second;
+  });
 }
 
 bool Stage::IsSpatial(std::size_t axis) const {
@@ -172,7 +176,7 @@ std::vector<Extent> Stage::Box() const {
     Region whole{{domain_.loops, OuterGuards()}, depth_, {}};
     whole.domain.loops.resize(depth_);
     for (const Extent& extent : box) {
-      const Var var = NewLoopVar("v", kInt64);
+      const Var var = step_.NewLoopVar("v", kInt64);
       whole.domain.loops.push_back(
           {var, extent.min.ToExpr(kInt64), (extent.max + 1).ToExpr(kInt64)});
       whole.coordinates.push_back(var);
@@ -200,9 +204,9 @@ Stmt Stage::At(const std::vector<Linear>& values, const Simplifier& known) const
       direct.emplace_back(axes_[i], value);
     }
   }
-  if (realize == nullptr) return Downcast<Stmt>(TidyIndices(Substitute(body_, direct), known));
+  if (realize == nullptr) return Downcast<Stmt>(TidyIndices(Replaced(body_, direct), known));
   const Stmt block = Make(ScheduleBlockRealize{std::move(bound), realize->block});
-  return direct.empty() ? block : WithBlockBody(block, Substitute(body_, direct));
+  return direct.empty() ? block : WithBlockBody(block, Replaced(body_, direct));
 }
 
 const Access* FindInit(const Access& update, const std::vector<Access>& accesses) {

@@ -55,7 +55,7 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
   for (const Expr& extent : buffer->shape.value_or(List<Expr>())) {
     if (AnyNode(extent, [](const Node& node) { return IsLoopVar(node); }))
       step.Refuse(fmt::format("the shape of {} depends on a loop", buffer->name.view()));
-    step.RequireSameNames(extent, block, {0, {Nothing()}, {}});
+    step.RequireOuterNames(extent, block);
   }
   step.program.Declare(cache);
   return cache;
@@ -89,7 +89,7 @@ class Copier {
                  to, from));
       }
     }
-    Stmt copy = Sequence(std::move(stmts));
+    Stmt copy = Sequence(stmts);
     // Lets were replaced by their values, so every name is the function's.
     if (step_.program.has_declarations())
       step_.RequireSameNames(copy, block_.UpTo(0), block_.UpTo(level_));
@@ -119,6 +119,8 @@ class Copier {
         {{first.loops.begin(), first.loops.begin() + static_cast<std::ptrdiff_t>(depth_)}, {}},
         depth_,
         {}};
+    box.domain.loops.reserve(depth_ + extents.size());
+    box.coordinates.reserve(extents.size());
     for (const Expr& guard : first.guards) {
       const auto has_it = [&](const Access* access) {
         const std::vector<Expr>& guards = access->domain->guards;
@@ -143,7 +145,7 @@ class Copier {
       }
       const Expr count = (extents[i]->max - extents[i]->min + 1).ToExpr(type);
       const Var var =
-          NewLoopVar(fmt::format("cache_ax{}", i), type.is_unknown() ? count.type() : type);
+          step_.NewLoopVar("cache_ax" + std::to_string(i), type.is_unknown() ? count.type() : type);
       box.domain.loops.push_back({var, ValueFor(var, 0), Converted(count, var.type())});
       box.coordinates.push_back(Linear(extents[i]->min).AddTerm(var, 1).ToExpr(var.type()));
     }
@@ -158,6 +160,7 @@ class Copier {
       return expr;
     };
     std::vector<For> loops;
+    loops.reserve(region.domain.loops.size());
     bool is_borrowed = false;
     for (std::size_t i = depth_; i < region.domain.loops.size(); ++i) {
       const LoopRange& loop = region.domain.loops[i];
@@ -173,8 +176,10 @@ class Copier {
                               model->block->axes[0].kind != AxisKind::kUnstated;
     std::vector<Axis> axes;
     std::vector<Expr> indices;
+    axes.reserve(region.coordinates.size());
+    indices.reserve(region.coordinates.size());
     for (const Expr& coordinate : region.coordinates) {
-      Axis axis{Var(fmt::format("v{}", axes.size()), checked(coordinate).type())};
+      Axis axis{Var("v" + std::to_string(axes.size()), checked(coordinate).type())};
       if (states_kinds) axis.kind = AxisKind::kSpatial;
       if (states_kinds && to->shape) axis.info = {ValueFor(axis.var, 0), (*to->shape)[axes.size()]};
       indices.push_back(axis.var);
@@ -183,7 +188,7 @@ class Copier {
     const Stmt store = Make(Store{to, indices, Make(Load{from, indices})});
     const Stmt nest = Assemble(
         loops, guards, BlockLike(block_.stmt(), name, std::move(axes), region.coordinates, store));
-    return is_borrowed ? WithNewLoops(nest) : nest;
+    return is_borrowed ? step_.WithNewLoops(nest) : nest;
   }
 
   const Step& step_;
@@ -214,9 +219,7 @@ std::size_t QuietLevel(const Site& block, const Access& own, const std::vector<A
 Stmt WithBlock(const Site& site, std::size_t level, const Stmt& block) {
   Stmt result = block;
   for (std::size_t at = site.level(); at > level; --at) {
-    result = MapBodies(site.path[at - 1], [&](const Stmt& inner) {
-      return inner.SameAs(site.path[at]) ? result : inner;
-    });
+    result = WithChild(site.path[at - 1], site.path[at], std::move(result));
   }
   return result;
 }
@@ -238,8 +241,9 @@ std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
 
 BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope) {
   Program& program = step.program;
-  std::vector<Access> accesses = program.AccessesIn(block.nest).memory;
-  const Access chosen = Nth(step, block, accesses, false, load);
+  const AccessList list = program.AccessesIn(block.nest);
+  const std::vector<Access>& accesses = *list;
+  const Access& chosen = Nth(step, block, accesses, false, load);
   const Tensor& source = TensorOf(chosen);
   const auto writes_it = [&](const Access& access) {
     return access.is_write && access.MayTouch(chosen.buffer);
@@ -257,8 +261,8 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   // As in CINN, the copy follows the producer, or else opens the function.
   std::size_t position = block.nest;
   const auto stops = [&](const Nest& nest) {
-    return IsDeclaration(nest.stmt.kind()) ||
-           (Program::Touches(nest, chosen.buffer) && nest.effects.MayWrite(chosen.buffer));
+    return IsDeclaration(nest.stmt().kind()) ||
+           (nest.Touches(chosen.buffer) && nest.effects().MayWrite(chosen.buffer));
   };
   while (level == 0 && position > 0 && !stops(program.nest(position - 1))) --position;
 
@@ -269,10 +273,9 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   if (!is_input && level > 0)
     written = WrittenBefore(chosen, copier.depth(), accesses, block.path[level]);
   if (!is_input && level == 0 && position > 0)
-    written = WrittenBefore(chosen, 0, program.AccessesIn(position - 1).memory, block.path[0]);
+    written = WrittenBefore(chosen, 0, *program.AccessesIn(position - 1), block.path[0]);
   const Stmt copy = copier.Copy(cache->name, cache, source, std::move(written), is_input);
-  const Stmt reader =
-      RewriteBlocks(block.stmt(), [&](const Node& node) { return Redirect(node, source, cache); });
+  const Stmt reader = Redirect(block.stmt(), source, cache);
   if (level > 0) {
     program.Replace(block, level, Sequence({copy, WithBlock(block, level, reader)}));
   } else {
@@ -284,14 +287,11 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
 
 BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope) {
   Program& program = step.program;
-  const std::vector<Buffer> written = EffectsOf(block.stmt()).writes;
-  const std::vector<Access> accesses = program.AccessesIn([&](std::size_t index, const Nest& nest) {
-    return index == block.nest ||
-           (index < block.nest &&
-            std::any_of(
-                written.begin(), written.end(),
-                [&](const Buffer& buffer) { return Program::Touches(nest, buffer); }));
+  const std::vector<Buffer> written = block.effects().writes;
+  const AccessList list = program.AccessesIn([&](std::size_t index, const Nest& nest) {
+    return index == block.nest || (index < block.nest && nest.TouchesAny(written));
   });
+  const std::vector<Access>& accesses = *list;
   const Access& write = Nth(step, block, accesses, true, store);
   const Tensor& target = TensorOf(write);
   const auto is_own = [&](const Access& access) { return Contains(block.stmt(), access.owner); };
@@ -336,8 +336,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
     fill = Copier(step, block, level, reads)
                .Copy(program.FreshName(cache->name.str() + "_fill"), cache, target, {}, false);
   }
-  Stmt computing =
-      RewriteBlocks(block.stmt(), [&](const Node& node) { return Redirect(node, target, cache); });
+  Stmt computing = Redirect(block.stmt(), target, cache);
   if (const auto* realize = computing.As<ScheduleBlockRealize>()) {
     ScheduleBlock renamed = *realize->block;
     renamed.name = cache->name;
@@ -350,18 +349,19 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
     const auto uses = [&](const Access& access) {
       return access.node.Is<Store>() || access.node.Is<Load>() ? is_old(TensorOf(access)) : false;
     };
-    const std::vector<Access> all = program.AccessesIn(
-        [&](std::size_t, const Nest& nest) { return Program::Touches(nest, write.buffer); });
+    const auto is_only_use = [&] {
+      const AccessList all = program.AccessesIn(
+          [&](std::size_t, const Nest& nest) { return nest.Touches(write.buffer); });
+      return std::count_if(all->begin(), all->end(), uses) == 1;
+    };
     Tensor view = cache;
-    if (std::any_of(program.views().begin(), program.views().end(), is_old) &&
-        std::count_if(all.begin(), all.end(), uses) == 1) {
+    if (std::any_of(program.views().begin(), program.views().end(), is_old) && is_only_use()) {
       view = Make(TensorNode{old->name, old->type, old->shape, cache->buffer});
       program.Undeclare(old);
       program.Declare(view);
     }
-    program.Replace(
-        program.Locate(init->owner, Program::NestOf(*init)),
-        RewriteBlocks(init->owner, [&](const Node& node) { return Redirect(node, old, view); }));
+    program.Replace(program.Locate(init->owner, Program::NestOf(*init)),
+                    Redirect(init->owner, old, view));
   }
   return program.NameOf(program.Locate(computing, block.nest));
 }
@@ -369,7 +369,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
 void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fixed) {
   Program& program = step.program;
   RequireScopeName(step, scope);
-  const Buffer old = Nth(step, block, program.AccessesIn(block.nest).memory, true, 0).buffer;
+  const Buffer old = Nth(step, block, *program.AccessesIn(block.nest), true, 0).buffer;
   if (program.IsVisible(old) || !program.IsTemporary(old))
     step.Refuse(fmt::format("{} is not a temporary of the function", old->name.view()));
   BufferNode fields = *old;
@@ -377,8 +377,8 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   fields.memory_type = MemoryType::kAuto;
   if (fixed) {
     // One element will do if each iteration uses one, and writes it first.
-    std::vector<Access> accesses = program.AccessesIn(
-        [&](std::size_t, const Nest& nest) { return Program::Touches(nest, old); });
+    std::vector<Access> accesses =
+        *program.AccessesIn([&](std::size_t, const Nest& nest) { return nest.Touches(old); });
     std::erase_if(accesses, [&](const Access& access) { return !access.MayTouch(old); });
     const Access& first = accesses[0];
     std::size_t depth = first.loops().size();
@@ -412,10 +412,14 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
     return Make(
         TensorNode{tensor->name, tensor->type, fixed ? buffer->shape : tensor->shape, buffer});
   };
+  const Tensor old_view(old);
+  const Tensor new_view(buffer);
   const auto rule = [&](const Node& node) -> Node {
     if (node.SameAs(old)) return Node(buffer);
-    // Only the buffer of a tensor has been replaced so far, not its shape.
-    if (const auto* view = node.As<TensorNode>(); view != nullptr && view->buffer.SameAs(buffer))
+    if (node.SameAs(old_view)) return Node(new_view);
+    // A view whose fields have been entered has its new buffer already, but not its shape.
+    if (const auto* view = node.As<TensorNode>();
+        view != nullptr && (view->buffer.SameAs(old) || view->buffer.SameAs(buffer)))
       return moved(Downcast<Ref<TensorNode>>(node));
     const auto* load = node.As<Load>();
     const auto* store = node.As<Store>();
@@ -423,16 +427,16 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
       return Make(Load{load->tensor, {0}});
     if (fixed && store != nullptr && store->tensor->buffer.SameAs(buffer))
       return Make(Store{store->tensor, {0}, store->value});
-    return node;
+    return {};
   };
   for (std::size_t i = 0; i < program.size(); ++i) {
-    if (!program.has_declarations() && !Program::Touches(program.nest(i), old)) continue;
-    const Stmt stmt = RewriteBlocks(program.nest(i).stmt, rule);
-    if (!stmt.SameAs(program.nest(i).stmt)) program.ReplaceNest(i, stmt);
+    if (!program.has_declarations() && !program.nest(i).Touches(old)) continue;
+    const Stmt stmt = RewriteBlocks(program.nest(i).stmt(), rule);
+    if (!stmt.SameAs(program.nest(i).stmt())) program.ReplaceNest(i, stmt);
   }
   const std::vector<Tensor> views = program.views();
-  program.Undeclare(Tensor(old));
-  program.Declare(Tensor(buffer));
+  program.Undeclare(old_view);
+  program.Declare(new_view);
   for (const Tensor& view : views) {
     if (view->buffer.SameAs(old)) program.Declare(moved(view));
   }

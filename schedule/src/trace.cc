@@ -1,4 +1,4 @@
-// Reads a trace. A new primitive is one row of kSteps.
+// Reads and writes a trace. A new primitive is one row of kSteps.
 #include "trace.h"
 
 #include <cinn_ir/ir_schedule.h>
@@ -10,33 +10,30 @@
 namespace cinn_ir {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r";
+bool IsBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 /// The words of one line.
 class Words {
  public:
   Words(const SourceText& source, Span line)
-      : source_(source), at_(line.begin), end_(line.end), last_(line) {}
+      : source_(source), text_(source.text()), at_(line.begin), end_(line.end), last_(line) {}
 
   bool AtEnd() {
-    while (at_ < end_ && kBlanks.find(source_.text()[at_]) != std::string_view::npos) ++at_;
-    return at_ == end_ || source_.text()[at_] == '#';
+    while (at_ < end_ && IsBlank(text_[at_])) ++at_;
+    return at_ == end_ || text_[at_] == '#';
   }
 
   [[noreturn]] void Fail(std::string_view message) const { source_.Fail(last_, message); }
 
   std::string Next(std::string_view what) {
     if (AtEnd()) source_.Fail({at_, at_}, fmt::format("expected {}", what));
-    const std::string_view text = source_.text();
-    const bool quoted = text[at_] == '"';
+    const bool quoted = text_[at_] == '"';
     last_.begin = at_;
     std::string word;
-    for (at_ += quoted ? 1 : 0;
-         at_ < end_ &&
-         (quoted ? text[at_] != '"' : kBlanks.find(text[at_]) == std::string_view::npos);
+    for (at_ += quoted ? 1 : 0; at_ < end_ && (quoted ? text_[at_] != '"' : !IsBlank(text_[at_]));
          ++at_) {
-      const bool escaped = quoted && text[at_] == '\\' && at_ + 1 < end_;
-      const char c = text[escaped ? ++at_ : at_];
+      const bool escaped = quoted && text_[at_] == '\\' && at_ + 1 < end_;
+      const char c = text_[escaped ? ++at_ : at_];
       word += escaped && c == 'n' ? '\n' : escaped && c == 'r' ? '\r' : c;
     }
     last_.end = at_;
@@ -87,6 +84,7 @@ class Words {
 
  private:
   const SourceText& source_;
+  std::string_view text_;
   std::uint32_t at_;
   std::uint32_t end_;
   Span last_;
@@ -164,16 +162,39 @@ constexpr StepSyntax kSteps[] = {
 
 }  // namespace
 
-std::string scheduling::Word(std::string_view text) {
-  if (!text.empty() && text.find_first_of(" \t\r\n\"#") == std::string_view::npos)
-    return std::string(text);
-  std::string word = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\' || c == '\n' || c == '\r') word += '\\';
-    word += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
-  }
-  return word + '"';
+namespace scheduling {
+
+void AppendWord(std::string& line, const char* keyword) {
+  if (*keyword != '\0' && !line.empty()) line += ' ';
+  line += keyword;
 }
+
+void AppendWord(std::string& line, const std::string& text) {
+  if (!line.empty()) line += ' ';
+  const auto needs_quotes = [](char c) { return IsBlank(c) || c == '\n' || c == '"' || c == '#'; };
+  if (!text.empty() && std::none_of(text.begin(), text.end(), needs_quotes)) {
+    line += text;
+    return;
+  }
+  line += '"';
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n' || c == '\r') line += '\\';
+    line += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
+  }
+  line += '"';
+}
+
+void AppendWord(std::string& line, std::int64_t number) { AppendWord(line, std::span(&number, 1)); }
+
+void AppendWord(std::string& line, std::span<const std::int64_t> numbers) {
+  char separator = ' ';
+  for (const std::int64_t number : numbers) {
+    char text[24] = {std::exchange(separator, ',')};
+    line.append(text, std::to_chars(text + 1, std::end(text), number).ptr - text);
+  }
+}
+
+}  // namespace scheduling
 
 void IRSchedule::Replay(const SourceText& steps) {
   IRSchedule result = *this;

@@ -1,11 +1,28 @@
+// Writes the lines of a trace.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace cinn_ir::scheduling {
 
-/// `text` as one word of a trace: in quotes if it would not read back otherwise.
-std::string Word(std::string_view text);
+/// A word of the trace's own, which needs no quotes. An empty one is left out.
+void AppendWord(std::string& line, const char* keyword);
+/// In quotes if it would not read back otherwise.
+void AppendWord(std::string& line, const std::string& text);
+void AppendWord(std::string& line, std::int64_t number);
+/// With commas between them.
+void AppendWord(std::string& line, std::span<const std::int64_t> numbers);
+
+template <class... Words>
+std::string Line(const Words&... words) {
+  constexpr std::size_t kUsualLength = 48;
+  std::string line;
+  line.reserve(kUsualLength);
+  (AppendWord(line, words), ...);
+  return line;
+}
 
 }  // namespace cinn_ir::scheduling

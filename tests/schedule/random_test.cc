@@ -3,10 +3,13 @@
 #include <cinn_ir/gtest.h>
 #include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/parser.h>
+#include <cinn_ir/printer.h>
+#include <cinn_ir/visitor.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "schedule/results.h"
 #include "support/effort.h"
@@ -15,6 +18,39 @@
 
 namespace cinn_ir::test {
 namespace {
+
+/// Each block of `func` lists just the elements that its body reads and writes.
+void ExpectTrueRegions(const LoweredFunc& func, const std::string& trace) {
+  using Elements = std::set<std::string>;
+  const auto element = [](const Buffer& buffer, const List<Expr>& indices) {
+    std::string text = buffer->name.str() + "@" + buffer->scope.str();
+    for (const Expr& index : indices) text += " " + Print(index);
+    return text;
+  };
+  const auto listed = [&](const List<BufferRange>& regions) {
+    Elements elements;
+    for (const BufferRange& region : regions) {
+      std::vector<Expr> indices;
+      for (const Range& range : region.ranges) indices.push_back(range.index);
+      elements.insert(element(region.buffer, indices));
+    }
+    return elements;
+  };
+  ForEachNode(func, [&](const Node& node) {
+    const auto* block = node.As<ScheduleBlock>();
+    if (block == nullptr) return;
+    Elements reads;
+    Elements writes;
+    ForEachNode(block->body, [&](const Node& part) {
+      if (const auto* load = part.As<Load>())
+        reads.insert(element(load->tensor->buffer, load->indices));
+      if (const auto* store = part.As<Store>())
+        writes.insert(element(store->tensor->buffer, store->indices));
+    });
+    EXPECT_EQ(listed(block->reads), reads) << block->name.view() << " after\n" << trace;
+    EXPECT_EQ(listed(block->writes), writes) << block->name.view() << " after\n" << trace;
+  });
+}
 
 TEST(RandomTraces, KeepTheResult) {
   const Node workloads = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
@@ -47,6 +83,8 @@ TEST(RandomTraces, KeepTheResult) {
                     << Discrepancy(func, wrong.func(), seed) << '\n'
                     << wrong.trace();
     }
+    if (func->name.view() == "regions")
+      ExpectTrueRegions(history.back().func(), history.back().trace());
     if (seed % 16 != 0) continue;
     IRSchedule replayed(func);
     replayed.Replay(history.back().trace());

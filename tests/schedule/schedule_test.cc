@@ -118,6 +118,42 @@ TEST(Schedule, HandlesSurviveUnrelatedSteps) {
   EXPECT_IR_EQ(copy.func(), Workload(0));
 }
 
+TEST(Schedule, AHandleMeansNothingWhereItsLoopWasNeverMade) {
+  const IRSchedule start(Workload(0));
+  IRSchedule left = start;
+  IRSchedule right = start;
+  const LoopRef own = left.Split("C", 0, {-1, 2})[0];
+  const LoopRef twin = right.Split("C", 0, {-1, 3})[0];
+  EXPECT_FALSE(own == twin);
+  EXPECT_THROW(right.Unroll(own), ScheduleError);
+  EXPECT_THROW(IRSchedule(Workload(0)).Unroll(start.GetLoop("C", 0)), ScheduleError);
+  right.Unroll(left.GetLoop("C", 3));
+  EXPECT_EQ(right.Get(start.GetLoop("C", 2))->kind, ForKind::kUnrolled);
+  EXPECT_TRUE(right.GetLoop("C", 0) == twin);
+}
+
+TEST(Schedule, ReordersAndFusesAcrossALet) {
+  const auto func = [](const std::string& body) {
+    return ParseFunc("function f (inout A: int32[4], out B: int32[4, 3]) {\n" + body + "\n}");
+  };
+  const auto around = [&](const std::string& value, const std::string& inner) {
+    return func("for (i, 0, 4) { int32 t = " + value + "\n" + inner + " }");
+  };
+  const LoweredFunc before = around("A[i] + 1", "for (j, 0, 3) { B[i, j] = t * j }");
+  EXPECT_IR_EQ(Try(before, "reorder B 1,0").first,
+               func("for (j, 0, 3) { for (i, 0, 4) { int32 t = A[i] + 1\nB[i, j] = t * j } }"));
+  EXPECT_IR_EQ(Try(before, "fuse B 0,1").first,
+               func("for (i_j_fused, 0, 12) { int32 t = A[i_j_fused / 3] + 1\n"
+                    "B[i_j_fused / 3, i_j_fused % 3] = t * (i_j_fused % 3) }"));
+  const auto refusal = [&](const char* value, const char* inner) {
+    return Try(around(value, inner), "reorder B 1,0").second;
+  };
+  EXPECT_THAT(refusal("A[i]", "for (j, 0, 3) { B[i, j] = t\nA[i] = j }"), HasSubstr("may change"));
+  EXPECT_THAT(refusal("i % 3", "for (j, 0, t) { B[i, j] = t }"), HasSubstr("depend on loop i"));
+  EXPECT_THAT(refusal("A[i]", "for (j, 0, t) { B[i, j] = t }"),
+              HasSubstr("read between the loops"));
+}
+
 TEST(Schedule, ALoopThatMayBeEmptyStaysSo) {
   const LoweredFunc before = ParseFunc(R"(function f (out B: int32[3]) {
     for (i, 0, 4) { for (j, 0, min(i, 2) - i + 1) { for (k, 0, 1) { B[i + j + k] = 1 } } }

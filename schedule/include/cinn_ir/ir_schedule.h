@@ -14,8 +14,9 @@
 
 namespace cinn_ir {
 namespace scheduling {
+class History;
 class Program;
-}
+}  // namespace scheduling
 
 /// A step that was refused. The schedule is as it was before it.
 class ScheduleError : public Error {
@@ -30,12 +31,13 @@ using BlockRef = std::string;
 class LoopRef {
  public:
   LoopRef() = default;
-  friend bool operator==(const LoopRef& a, const LoopRef& b) { return a.var_.SameAs(b.var_); }
+  friend bool operator==(const LoopRef& a, const LoopRef& b);
 
  private:
   friend class scheduling::Program;
   Var var_;
   BlockRef block_;  ///< Where to look first.
+  std::shared_ptr<const scheduling::History> made_after_;
 };
 
 /// A step may reassociate a reduction. One that might change the result in any other way throws
@@ -134,9 +136,6 @@ class IRSchedule {
   }
 
  private:
-  /// Runs `step` on a copy of the program, and keeps the copy if nothing throws.
-  void Apply(FunctionRef<void(scheduling::Program&)> step);
-
   std::shared_ptr<const scheduling::Program> program_;
 };
 
