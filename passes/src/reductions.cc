@@ -61,38 +61,81 @@ bool CanAccumulateInPlace(const Store& store) {
   });
 }
 
+std::vector<Expr> OperandsOf(const Node& node) {
+  std::vector<Expr> operands;
+  MapOperands(node, [&](const Expr& operand) { return operands.emplace_back(operand); });
+  return operands;
+}
+
+Node WithOperands(const Node& node, const std::vector<Expr>& operands) {
+  auto next = operands.begin();
+  return MapOperands(node, [&](const Expr& /*old*/) { return *next++; });
+}
+
 /// Computes the reductions of one statement before it, each under the guard that it had.
 class Extractor {
  public:
-  explicit Extractor(Survey& survey) : survey_(survey) {}
+  /// If `keeps_order`, whatever was evaluated before a reduction is computed before it too.
+  Extractor(Survey& survey, bool keeps_order) : survey_(survey), keeps_order_(keeps_order) {}
 
-  Expr Extract(const Expr& expr, const Expr& guard) {
-    if (IsLeaf(expr.kind()) || expr.kind() > Kind::kReduce) return expr;
-    if (expr.Is<Reduce>()) return HasLoops(expr) ? Hoist(expr, guard) : expr;
-    if (const auto found = done_.find(expr.header()); found != done_.end()) return found->second;
-    const std::size_t hoisted = hoisted_;
-    std::size_t index = 0;
-    Expr test;
-    Expr result = Downcast<Expr>(MapOperands(expr, [&](const Expr& operand) {
+  /// Whether something that had to come first is of a type that no Let could hold.
+  bool has_failed() const { return has_failed_; }
+
+  /// `operands` are in the order of evaluation. `kind` says which of them the first one guards.
+  void ExtractAll(Kind kind, std::vector<Expr>& operands, const Expr& guard) {
+    std::size_t last = operands.size();
+    while (keeps_order_ && last > 0 && !survey_.HasReduction(operands[last - 1])) --last;
+    for (std::size_t i = 0; i < last; ++i) {
       Expr inner = guard;
-      if (IsGuardedOperand(expr.kind(), index)) {
-        if (test.type().lanes() > 1) return operand;
-        inner = index == 2 || expr.Is<Or>() ? Expr(Make(Not{test})) : test;
+      if (IsGuardedOperand(kind, i)) {
+        if (operands[0].type().lanes() > 1) break;
+        inner = i == 2 || kind == Kind::kOr ? Expr(Make(Not{operands[0]})) : operands[0];
         if (guard.defined()) inner = Make(And{guard, inner});
       }
-      Expr replaced = WithStack([&] { return Extract(operand, inner); });
-      if (index++ == 0) test = replaced;
-      return replaced;
-    }));
-    if (MayRecur(expr) && (hoisted == hoisted_ || !guard.defined())) {
-      done_.emplace(expr.header(), result);
+      operands[i] = WithStack([&] { return Extract(operands[i], inner); });
+      // Only one side of a select runs, so its first side comes before nothing.
+      if (keeps_order_ && i + 1 < last && !IsGuardedOperand(kind, i))
+        operands[i] = Early(operands[i], guard);
     }
-    return result;
   }
 
   std::vector<Stmt>& before() { return before_; }
 
  private:
+  Expr Extract(const Expr& expr, const Expr& guard) {
+    if (has_failed_ || IsLeaf(expr.kind()) || expr.kind() > Kind::kReduce) return expr;
+    if (keeps_order_ && expr.type().lanes() > 1) return expr;  // Its effects are once a lane.
+    if (expr.Is<Reduce>()) return HasLoops(expr) ? Hoist(expr, guard) : expr;
+    if (const auto found = done_.find(expr.header()); found != done_.end()) return found->second;
+    const auto* call = expr.As<Call>();
+    if (keeps_order_ && call != nullptr && !call->write_args.empty()) return expr;
+    const std::size_t hoisted = before_.size();
+    std::vector<Expr> operands = OperandsOf(expr);
+    ExtractAll(expr.kind(), operands, guard);
+    Expr result = Downcast<Expr>(WithOperands(expr, operands));
+    if (MayRecur(expr) && (hoisted == before_.size() || (!guard.defined() && !keeps_order_))) {
+      done_.emplace(expr.header(), result);
+    }
+    // With effects a shared reduction runs once for each use, of which a DAG may have too many.
+    has_failed_ |= keeps_order_ && before_.size() > kMostOrderedStatements;
+    return result;
+  }
+
+  /// Evaluates `expr` now, and returns what stands for its value.
+  Expr Early(const Expr& expr, const Expr& guard) {
+    if (IsLeaf(expr.kind()) && !survey_.IsMutable(expr)) return expr;
+    const Type type = expr.type().WithConst(false);
+    if (!type.is_plain()) {
+      has_failed_ = true;
+      return expr;
+    }
+    const Var var(survey_.Fresh("early"), type);
+    const Expr zero = detail::Convert({kInt32, 0}, type).ToLiteral();
+    before_.push_back(
+        Make(Let{var, guard.defined() ? Expr(Make(Select{guard, expr, zero})) : expr}));
+    return var;
+  }
+
   Expr Hoist(const Expr& expr, const Expr& guard) {
     const Tensor total(survey_.Fresh("total"), expr.type(), {1});
     const Stmt loops = Accumulate(expr, total, {0}, survey_);
@@ -105,44 +148,41 @@ class Extractor {
     } else {
       before_.push_back(loops);
     }
-    ++hoisted_;
     return Make(Load{total, {0}});
   }
 
+  static constexpr std::size_t kMostOrderedStatements = 1 << 16;
+
   Survey& survey_;
+  bool keeps_order_;
   std::vector<Stmt> before_;
   NodeMap<Expr> done_;
-  std::size_t hoisted_ = 0;
+  bool has_failed_ = false;
 };
 
 }  // namespace
 
 std::vector<Stmt> ExpandReductions(const Stmt& stmt, Survey& survey) {
-  if (stmt.Is<PolyFor>() || stmt.Is<Alloc>()) return {stmt};
-  bool has_reduction = false;
-  bool has_effect = false;
-  bool effect_is_in_reduction = true;
-  MapOperands(stmt, [&](const Expr& operand) {
-    has_reduction |= AnyNode(operand, [](const Node& node) { return node.Is<Reduce>(); });
-    if (survey.has_calls() && HasEffect(operand)) {
-      has_effect = true;
-      effect_is_in_reduction &= operand.Is<Reduce>();
-    }
-    return operand;
-  });
-  if (!has_reduction) return {stmt};
+  if (!survey.has_reductions() || stmt.Is<PolyFor>() || stmt.Is<Alloc>()) return {stmt};
+  std::vector<Expr> operands = OperandsOf(stmt);
+  if (std::none_of(operands.begin(), operands.end(),
+                   [&](const Expr& operand) { return survey.HasReduction(operand); })) {
+    return {stmt};
+  }
   const auto* store = stmt.As<Store>();
   if (store != nullptr && CanAccumulateInPlace(*store)) {
     return {Accumulate(store->value, store->tensor, store->indices, survey)};
   }
   // Running a reduction early must not move it past an effect.
-  const bool runs_first =
-      stmt.Is<Let>() || (store != nullptr && store->value.Is<Reduce>() &&
-                         std::all_of(store->indices.begin(), store->indices.end(), IsPure));
-  if (has_effect && !(runs_first && effect_is_in_reduction)) return {stmt};
-  Extractor extractor(survey);
-  const Node rest = MapOperands(stmt, [&](const Expr& e) { return extractor.Extract(e, {}); });
-  extractor.before().push_back(Downcast<Stmt>(rest));
+  Extractor extractor(
+      survey, survey.has_calls() && std::any_of(operands.begin(), operands.end(), HasEffect));
+  // A store's value is its last operand, but is evaluated first.
+  const int value = store != nullptr || stmt.Is<IndirectStore>() ? 1 : 0;
+  std::rotate(operands.begin(), operands.end() - value, operands.end());
+  extractor.ExtractAll(stmt.kind(), operands, {});
+  if (extractor.has_failed()) return {stmt};
+  std::rotate(operands.begin(), operands.begin() + value, operands.end());
+  extractor.before().push_back(Downcast<Stmt>(WithOperands(stmt, operands)));
   return std::move(extractor.before());
 }
 

@@ -1,4 +1,5 @@
 // Folds data exactly as the interpreter computes it, and hands index arithmetic to the Simplifier.
+#include <cinn_ir/detail/scope_memo.h>
 #include <cinn_ir/numbers.h>
 #include <cinn_ir/scalar.h>
 
@@ -173,10 +174,10 @@ class Folder {
     }
     if (const auto* reduce = expr.As<Reduce>()) {
       Reduce copy = *reduce;
-      if (copy.init.defined()) copy.init = Root(copy.init, false);
-      const Simplifier::Scope scope(facts_.known());
+      if (copy.init.defined()) copy.init = Value(copy.init, false);
+      const Facts::Scope scope(facts_);
       for (const Axis& axis : copy.axes) facts_.Bind(axis.var, axis.info.begin, axis.info.end);
-      copy.body = Root(copy.body, false);
+      copy.body = Value(copy.body, false);
       return Make(std::move(copy));
     }
     const bool is_part = IsArithmetic(expr) && expr.header()->weight <= kMostWeight;
@@ -189,42 +190,60 @@ class Folder {
   /// `is_part` says that the Simplifier will see `expr` within its parent.
   Expr Value(const Expr& expr, bool is_index, bool is_part = false) {
     if (IsLeaf(expr.kind())) return expr.Is<VarNode>() ? Known(expr) : expr;
-    const bool remember = MayRecur(expr);
-    NodeMap<Expr>& done = done_[is_index ? 1 : 0];
-    if (remember) {
-      if (const auto found = done.find(expr.header()); found != done.end()) return found->second;
+    if (!MayRecur(expr)) return Chain(expr, is_index, is_part);
+    const std::uint64_t state = facts_.relations() * 4 + (is_index ? 2 : 0) + (is_part ? 1 : 0);
+    const auto ticket = memo_.Find({expr.header(), nullptr, state}, facts_.names());
+    if (ticket.found) return done_[ticket.value];
+    Expr result = Chain(expr, is_index, is_part);
+    memo_.Store(ticket, facts_.names(), done_.size());
+    return done_.emplace_back(std::move(result));
+  }
+
+  Expr Fold(const Expr& expr, bool is_index, bool is_part) {
+    const Expr result = ApplyIdentities(FoldLiterals(expr, is_index));
+    return is_part ? result : ByBounds(result, is_index);
+  }
+
+  /// A long chain mostly leans left, and is then folded without recursion.
+  Expr Chain(const Expr& expr, bool is_index, bool is_part) {
+    const std::size_t start = links_.size();
+    const Expr* link = &expr;
+    while (IsBinary(link->kind()) && link->header()->weight > kMostWeight &&
+           (link == &expr || !link->header()->shared())) {
+      links_.push_back(link);
+      link = &AsBinary(*link)->a;
     }
-    Expr result = WithStack([&] { return Operands(expr, is_index); });
-    result = ApplyIdentities(FoldLiterals(result, is_index));
-    if (!is_part) result = ByBounds(result, is_index);
-    if (remember) done.emplace(expr.header(), result);
-    return result;
+    return WithStack([&] {
+      if (link == &expr) return Fold(Operands(expr, is_index), is_index, is_part);
+      Expr left = Value(*link, is_index);
+      for (; links_.size() > start; links_.pop_back()) {
+        const Expr& next = *links_.back();
+        const BinaryOp& op = *AsBinary(next);
+        Expr right = Value(op.b, is_index);
+        const bool is_same = left.SameAs(op.a) && right.SameAs(op.b);
+        left = Fold(is_same ? next : MakeBinary(next.kind(), std::move(left), std::move(right)),
+                    is_index, false);
+      }
+      return left;
+    });
   }
 
   Expr Known(const Expr& var) {
+    facts_.names().Touch(var.header());  // The memo must know of every name that was met.
     if (var.type() != kInt32 && var.type() != kInt64) return var;
     const Interval range = facts_.known().Bounds(var);
     const bool is_fixed = range.min == range.max && FitsSigned(var.type(), range.min);
     return is_fixed ? Expr::Int(var.type(), range.min) : var;
   }
 
-  /// What is remembered holds only under one set of facts.
-  Expr Root(const Expr& expr, bool is_index) {
-    NodeMap<Expr> outer[2];
-    std::swap(outer, done_);
-    Expr result = Value(expr, is_index);
-    std::swap(outer, done_);
-    return result;
-  }
-
   Stmt Under(const Expr& condition, const Stmt& body) {
-    const Simplifier::Scope scope(facts_.known());
+    const Facts::Scope scope(facts_);
     if (condition.header()->weight <= kMostWeight) facts_.Assume(condition);
     return Statement(body);
   }
 
   Stmt Branch(const IfThenElse& branch) {
-    const Expr condition = Root(branch.condition, true);
+    const Expr condition = Value(branch.condition, true);
     if (IsLiteral(condition)) {
       return Statement(Equals(condition, 0) ? branch.else_case : branch.then_case);
     }
@@ -236,8 +255,8 @@ class Folder {
   }
 
   Stmt Loop(For loop) {
-    loop.begin = Root(loop.begin, true);
-    loop.end = Root(loop.end, true);
+    loop.begin = Value(loop.begin, true);
+    loop.end = Value(loop.end, true);
     const Expr runs = Make(LT{loop.begin, loop.end});
     const bool can_drop = !HasEffect(runs);
     if (can_drop && Equals(ByBounds(FoldLiterals(runs, true), true), 0)) return Body();
@@ -251,7 +270,7 @@ class Folder {
   Stmt Binding(Let let) {
     Interval range;
     if (let.value.defined()) {
-      let.value = Root(let.value, false);
+      let.value = Value(let.value, false);
       if (known_lets_ < kMostKnownLets && IsIndexLike(let.value) && IsExact(let.value, false)) {
         range = facts_.known().Bounds(let.value);
       }
@@ -266,13 +285,13 @@ class Folder {
     if (const auto* loop = stmt.As<For>()) return Loop(*loop);
     if (const auto* store = stmt.As<Store>()) {
       Store copy = *store;
-      for (Expr& index : copy.indices) index = Root(index, true);
-      copy.value = Root(copy.value, false);
+      for (Expr& index : copy.indices) index = Value(index, true);
+      copy.value = Value(copy.value, false);
       return Make(std::move(copy));
     }
     if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       ScheduleBlockRealize copy = *realize;
-      for (Expr& value : copy.values) value = Root(value, true);
+      for (Expr& value : copy.values) value = Value(value, true);
       facts_.Enter(stmt);
       ScheduleBlock block = *copy.block;
       block.body = Statement(block.body);
@@ -280,7 +299,7 @@ class Folder {
       return Make(std::move(copy));
     }
     if (stmt.Is<Evaluate>() || stmt.Is<IndirectStore>()) {
-      return Downcast<Stmt>(MapOperands(stmt, [&](const Expr& e) { return Root(e, false); }));
+      return Downcast<Stmt>(MapOperands(stmt, [&](const Expr& e) { return Value(e, false); }));
     }
     facts_.Enter(stmt);
     return Downcast<Stmt>(MapChildren(stmt, [&](const Node& child, Role /*role*/) -> Node {
@@ -290,7 +309,7 @@ class Folder {
 
   Stmt Statement(const Stmt& stmt) {
     if (const auto* let = stmt.As<Let>()) return Binding(*let);
-    const Simplifier::Scope scope(facts_.known());
+    const Facts::Scope scope(facts_);
     const int known_lets = known_lets_;
     Stmt result = WithStack([&] { return Scoped(stmt); });
     known_lets_ = known_lets;
@@ -299,7 +318,9 @@ class Folder {
 
   Survey survey_;
   Facts facts_;
-  NodeMap<Expr> done_[2];  // As data, and as an index.
+  detail::ScopeMemo memo_;  // Holds places in `done_`.
+  std::vector<Expr> done_;
+  std::vector<const Expr*> links_;
   int known_lets_ = 0;
 };
 

@@ -1,70 +1,91 @@
-// Where a function writes memory. Statements are numbered in the order of the text, from 1.
+// Where a function writes memory, and whether a write lies between two reads.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
-#include "survey.h"
+#include "outline.h"
 
 namespace cinn_ir::passes {
 
-using Position = std::uint32_t;
-
 /// An index as a numbered value plus a constant. Base 0 is the number zero.
 struct Offset {
+  static constexpr std::uint32_t kUnknownBase = UINT32_MAX;
+  /// Constants below this stay distinct even where int32 arithmetic wraps.
+  static constexpr std::int64_t kMost = std::int64_t{1} << 30;
+  static bool IsSmall(std::int64_t value) { return value > -kMost && value < kMost; }
+
   std::uint32_t base = 0;
   std::int32_t constant = 0;
 };
 
-/// The Block that holds the statements of a function or a lone statement.
-Body BodyOf(const Node& unit);
-
-/// Calls `visit` on each body directly inside a statement that is no Block.
-void ForEachBody(const Stmt& stmt, FunctionRef<void(const Stmt&)> visit);
+/// A load, where it stands.
+struct Read {
+  const Load& load;
+  std::span<const Offset> offsets;
+  Position at;
+};
 
 class Writes {
  public:
-  Writes(const Node& unit, const Survey& survey, const CseOptions& options);
+  Writes(Outline& outline, const Survey& survey, const CseOptions& options);
 
   Effect EffectOf(const Call& call) const;
-  /// The last position inside the statement at `at`.
-  Position EndOf(Position at) const { return stmts_[at].end; }
   /// Whether an expression of the statement at `at` may itself write memory.
-  bool WritesMidway(Position at) const { return stmts_[at].writes_midway; }
-  /// Gives the indices of the store at `at`, once they are numbered.
-  void SetOffsets(Position at, std::span<const Offset> offsets);
+  bool WritesMidway(Position at) const { return !midway_.empty() && Any(midway_, at, at + 1); }
+  /// The indices of the store at `at`, to be filled in once they are numbered.
+  Offset* OffsetsOf(Position at) {
+    numbered_ = at;
+    return offsets_.data() + first_index_[at];
+  }
 
   /// Whether anything at all is written in [from, to).
   bool AnyIn(Position from, Position to) const { return Any(all_, from, to); }
-  /// Whether the element that `load` reads may be written in [from, to).
-  bool MayChange(const Load& load, std::span<const Offset> offsets, const Simplifier& known,
-                 Position from, Position to) const;
+  /// Whether any element of `buffer` may be.
+  bool AnyTo(const detail::Header* buffer, Position from, Position to) const;
+  /// Whether the element that `read` reads may be.
+  bool MayChange(const Read& read, Position from, Position to);
 
  private:
-  struct Entry {
-    Position end = 0;
-    std::uint32_t first_index = 0;
-    const Store* store = nullptr;
-    bool writes_midway = false;
-    bool has_offsets = false;
-  };
-  struct Index {
+  /// What a run of stores to one tensor has in common in one dimension.
+  struct Spread {
     Interval range;
-    Offset offset;
+    std::uint32_t base;
+    Interval constants;
   };
+  /// Lets a read pass a whole run of writes at once.
+  struct Summary {
+    const Store* model =
+        nullptr;  ///< Null unless all are stores to one tensor, by as many indices.
+    std::vector<Spread> spreads = {};
+    std::vector<std::uint64_t> elements = {};  ///< Sorted hashes of the constants of each store.
+    bool is_numbered = false;
+  };
+  struct Target {
+    std::vector<Position> writes;
+    std::map<std::pair<std::size_t, std::size_t>, Summary> runs = {};
+  };
+  class Query;
 
   static bool Any(const std::vector<Position>& sorted, Position from, Position to);
-  void Walk(const Stmt& stmt, Facts& facts);
-  bool MayWrite(const Node& expr) const;
-  bool IsApart(const Entry& write, const Load& load, std::span<const Offset> offsets,
-               const Simplifier& known) const;
+  void Note(Position at);
+  bool MayWrite(const Node& node);
+  std::span<const Offset> OffsetsIn(Position at) const;
+  Interval RangeIn(Position at, std::size_t dimension);
+  const Summary& Summarize(Target& target, std::size_t first, std::size_t count);
 
+  Outline& outline_;
   const Survey& survey_;
   const CseOptions& options_;
-  std::vector<Entry> stmts_;
-  std::vector<Index> indices_;
-  NodeMap<std::vector<Position>> by_buffer_;
+  std::vector<std::uint32_t> first_index_;  // By position.
+  std::vector<Offset> offsets_;
+  std::vector<std::optional<Interval>> ranges_;
+  Position numbered_ = 0;
+  NodeMap<Target> by_buffer_;
+  NodeMap<bool> may_write_;
+  std::vector<Position> midway_;
   std::vector<Position> anywhere_;
   std::vector<Position> all_;
 };

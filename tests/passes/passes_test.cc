@@ -3,6 +3,7 @@
 #include <cinn_ir/gtest.h>
 #include <cinn_ir/parser.h>
 #include <cinn_ir/passes.h>
+#include <cinn_ir/printer.h>
 #include <cinn_ir/verify.h>
 
 #include <string>
@@ -75,6 +76,30 @@ TEST(Cse, KnowsWhichWritesEndReuse) {
   ExpectKept("cse", "B[0] = A[0] + g() + A[0]");
 }
 
+TEST(Cse, ReusesALoadPastAnyNumberOfOtherElements) {
+  const Tensor a("A", kInt32, {8192});
+  const Tensor b("B", kInt32, {2});
+  const Var n("n");
+  const auto is_reused = [&](FunctionRef<Expr(int)> index, int read) {
+    std::vector<Stmt> stmts = {Assign(b(0), a(index(read)))};
+    for (int i = 0; i < 1000; ++i) stmts.push_back(Assign(a(index(i * 617 % 1000 * 2)), 0));
+    stmts.push_back(Assign(b(1), a(index(read))));
+    const LoweredFunc after = Cse(Function("f", {InOut(a), Out(b), In(n)}, stmts)).func();
+    return after->body->stmts.back().As<Store>()->value.Is<VarNode>();
+  };
+  for (const int read : {0, 1, 30, 777, 1234, 1998, 1999, 4000}) {
+    const bool is_written = read % 2 == 0 && read < 2000;
+    EXPECT_EQ(is_reused([](int i) { return Expr(i); }, read), !is_written) << read;
+    EXPECT_EQ(is_reused([&](int i) { return n + i; }, read), !is_written) << read;
+  }
+  std::string loops;
+  for (int i = 0; i < 300; ++i)
+    loops += "for (i, 0, " + std::string(i == 170 ? "10" : "9") + ") { A[i] = 0 };";
+  Expect("cse", "B[0] = A[10];" + loops + "B[1] = A[10]",
+         "int32 t = A[10]; B[0] = t;" + loops + "B[1] = t");
+  ExpectKept("cse", "B[0] = A[9];" + loops + "B[1] = A[9]");
+}
+
 TEST(Cse, LeavesTrapsUnderTheirGuards) {
   ExpectKept("cse", "B[0] = select(n > 0, A[n], 0) + select(m > 0, A[n], 1)");
   ExpectKept("cse", "if (n != 0 and m / n > m / n) { B[0] = 1 }");
@@ -111,6 +136,12 @@ TEST(Simplify, KeepsBitsWrappingAndEffects) {
   ExpectKept("simplify", "A[0] = n * 4 / 4; A[1] = g() @type(int32) * 0; A[2] = 1 / 0");
 }
 
+TEST(Simplify, TakesNestedMaxima) {
+  std::string nested = "n";
+  for (int i = 2; i < 60; ++i) nested = "max(" + nested + ", m * " + std::to_string(i) + ")";
+  ExpectKept("simplify", "A[" + nested + "] = 0");
+}
+
 TEST(Lower, ExpandsReductionsAndFlattens) {
   Expect("lower",
          "for (i, 0, 4) { ScheduleBlock(X) { v = axis.bind(i);"
@@ -123,6 +154,17 @@ TEST(Lower, ExpandsReductionsAndFlattens) {
           .program,
       "function f (out A: int8[65536, 65536], i: int32, j: int32) {"
       "A[int64(i) * 65536ll + int64(j)] = (int8_t)0 }");
+}
+
+TEST(Lower, KeepsTheOrderOfEffectsAroundAReduction) {
+  const std::string total = "buffer t: int32[1];";
+  const std::string loop = "t[0] = 0; for (k, 0, 8) { t[0] = t[0] + B[k] }";
+  const std::string reduce = "Reduce(sum over (k: reduce(0, 8)), B[k], 0)";
+  Expect("lower", "A[0] = g() @type(int32) + " + reduce + " + h() @type(int32)",
+         "int32 e = g() @type(int32);" + total + loop + "; A[0] = e + t[0] + h() @type(int32)");
+  Expect("lower", "A[0] = select(n > 0, g() @type(int32) * " + reduce + ", 1)",
+         "bool c = n > 0; int32 e = select(c, g() @type(int32), 0);" + total +
+             "bool needed = c; if (needed) {" + loop + "}; A[0] = select(c, e * t[0], 1)");
 }
 
 TEST(Lower, ShrinksOnlyWhatNoIterationCarries) {
@@ -156,6 +198,38 @@ TEST(Passes, TakeModulesAndRejectBadInput) {
   }
   EXPECT_THROW(RunPasses(module, {"inline"}), Error);
   EXPECT_THROW(Compute("B", {2, 2}, [](const Var& i) -> Expr { return i; }), BuildError);
+}
+
+/// A copy in which no inner node is shared.
+Node AsTree(const Node& node) { return Parse(Print(node)); }
+
+// A large node is looked at once for all the statements that share it, if it means the same there.
+TEST(Passes, TreatASharedExpressionAsItsCopies) {
+  const Tensor a("A", kInt32, {64});
+  const Tensor b("B", kInt32, {64});
+  const Var n("n");
+  for (const Expr& seed : {Expr(n % 8), Expr(a(n))}) {
+    Expr large = seed;
+    for (int i = 0; i < 150; ++i) large = large * (n + i);
+    const Stmt use = Assign(b(0), large);
+    const auto again = [&] { return Assign(b(1), large); };
+    const std::vector<Stmt> between = {Assign(b(2), 0),
+                                       Assign(a(n), 0),
+                                       Loop(n, 0, 4, again()),
+                                       Loop(n, 8, 20, again()),
+                                       Loop(Var("i"), 0, 4, {again(), Assign(a(n), 0)}),
+                                       If(n >= 0 && n < 8, again()),
+                                       Body{Bind(n, 3), again()},
+                                       Make(Evaluate{Apply("g")})};
+    for (const Stmt& first : between) {
+      for (const Stmt& second : between) {
+        const Node func = Function("f", {InOut(a), InOut(b), In(n)}, {first, use, second, again()});
+        for (const char* pass : {"cse", "simplify"}) {
+          EXPECT_IR_EQ(RunPasses(func, {pass}).program, RunPasses(AsTree(func), {pass}).program);
+        }
+      }
+    }
+  }
 }
 
 TEST(Passes, TakeDeepChainsAndDags) {

@@ -40,7 +40,13 @@ def goals(context: Context) -> Iterator[Goal]:
             AtMost(1),
             Unit.COUNT,
         )
-    shapes = (("statements", 50_000), ("chain", context.large(1_000_000)), ("dag", 1_000))
+    # "shared" is a DAG of that depth, which as many statements use.
+    shapes = (
+        ("statements", 50_000),
+        ("chain", context.large(1_000_000)),
+        ("dag", 1_000),
+        ("shared", 1_000),
+    )
     for name in ("cse", "simplify", "lower"):
         for shape, size in shapes:
             measure = partial(

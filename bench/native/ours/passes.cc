@@ -38,7 +38,7 @@ LoweredFunc BuildShape(const std::string& shape, int size) {
       value = value * (shape == "chain" ? Expr(n) : value);
     }
   }
-  stmts.push_back(Assign(out(0), value));
+  for (int i = 0; i < (shape == "shared" ? size : 1); ++i) stmts.push_back(Assign(out(i), value));
   return Function("f", {Out(out), In(n)}, stmts);
 }
 
