@@ -15,21 +15,22 @@ namespace {
 /// The accesses that can matter to moving what has the effects `own` to `to`: those of both nests,
 /// those to what it writes, and the writes between them to what it reads.
 AccessList Relevant(const Program& program, const Site& from, const Effects& own, const Site& to) {
-  const std::size_t first = std::min(from.nest, to.nest);
+  std::size_t first = std::min(from.nest, to.nest);
   const std::size_t last = std::max(from.nest, to.nest);
-  const bool is_opaque = own.reads_anything || own.writes_anything || own.is_random;
-  // A reduction's init may move too, from an earlier nest and with inputs of its own.
+  // A reduction's init may move too, from another nest and with inputs of its own.
   const bool may_have_init = std::any_of(own.writes.begin(), own.writes.end(),
                                          [&](const Buffer& buffer) { return own.MayRead(buffer); });
-  bool after_init = false;
+  Effects moved = own;
+  for (std::size_t index = 0; may_have_init && index <= last; ++index) {
+    const Nest& nest = program.nest(index);
+    if (!nest.TouchesAny(own.writes)) continue;
+    moved.Add(nest.effects());
+    first = std::min(first, index);
+  }
+  const bool is_opaque = moved.reads_anything || moved.writes_anything || moved.is_random;
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
-    if (nest.TouchesAny(own.writes)) {
-      after_init |= may_have_init && !nest.effects().reads.empty();
-      return true;
-    }
-    if (index == first || index == last) return true;
-    if (index > last || (index < first && !after_init)) return false;
-    return is_opaque || after_init || nest.TouchesAny(own.reads);
+    if (index == from.nest || index == to.nest || nest.TouchesAny(own.writes)) return true;
+    return index >= first && index <= last && (is_opaque || nest.TouchesAny(moved.reads));
   });
 }
 
@@ -40,9 +41,9 @@ struct Placement {
   std::vector<Linear> values;
   Simplifier known;
 
-  /// Appends the new loops and guards to `around`.
-  Domain Inside(Domain around) const {
-    for (const int part : {0, 1}) {
+  /// Appends the new loops and guards to `around`: all, or only those that are around an init.
+  Domain Inside(Domain around, bool for_init = false) const {
+    for (int part = 0; part < (for_init ? 1 : 2); ++part) {
       for (const For& loop : loops[part]) around.loops.push_back(RangeOf(loop));
       around.guards.insert(around.guards.end(), guards[part].begin(), guards[part].end());
     }
@@ -218,7 +219,8 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
       for (const Access* own : each->accesses()) step.RequireNotBefore(other, *own, shared);
     }
   }
-  if (stage.is_reduction() && !IsInjective(placement.Inside({around.loops, {}}),
+  // An init runs even in the iterations that have no term to add.
+  if (stage.is_reduction() && !IsInjective(placement.Inside({around.loops, {}}, init.has_value()),
                                            Coordinates(stage, placement, init.has_value()), shared,
                                            inside, step.program.known())) {
     step.Refuse("the reduction would start again, or take a term twice",

@@ -154,6 +154,26 @@ TEST(Schedule, ReordersAndFusesAcrossALet) {
               HasSubstr("read between the loops"));
 }
 
+TEST(Schedule, AnInitMovesOnlyWhereItIsRight) {
+  const auto refusal = [](const std::string& body, const std::string& steps) {
+    return Try(Parse("function f (in A: int32[4, 3], out C: int32[4]) {\n"
+                     "buffer P: int32[4, 3]\nbuffer S: int32[4]\n" +
+                     body + "\n}"),
+               steps)
+        .second;
+  };
+  const std::string sum = "for (k, 0, 3) { C[i] = C[i] + P[i, k] }";
+  EXPECT_THAT(refusal("for (i, 0, 4) { for (k, 0, 3) { P[i, k] = A[i, k] } }\n"
+                      "for (i, 0, 4) { S[i] = 1 }\nfor (i, 0, 4) { C[i] = S[i]\n" +
+                          sum + " }",
+                      "reverse_compute_at C:1 P 0"),
+              HasSubstr("the write of S[i]"));
+  EXPECT_THAT(refusal("for (k, 0, 3) { for (i, 0, 4) { P[i, k] = A[i, k] } }\n"
+                      "for (i, 0, 4) { C[i] = 1\nfor (k, 0, 1) { C[i] = C[i] + P[i, k] } }",
+                      "reverse_compute_at C:1 P 0"),
+              HasSubstr("would start again"));
+}
+
 TEST(Schedule, ALoopThatMayBeEmptyStaysSo) {
   const LoweredFunc before = ParseFunc(R"(function f (out B: int32[3]) {
     for (i, 0, 4) { for (j, 0, min(i, 2) - i + 1) { for (k, 0, 1) { B[i + j + k] = 1 } } }
