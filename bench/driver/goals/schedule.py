@@ -97,28 +97,65 @@ def _steps(work: Workload) -> dict[str, Any]:
     }
 
 
+def _replay_seconds(context: Context, function: Any, trace: Any, *, from_function: bool) -> float:
+    schedule_class = module("tvm.s_tir").Schedule
+    count, times = 20, []
+    for _ in range(4 * context.repetitions):
+        start = time.thread_time()
+        fresh = [schedule_class(function) for _ in range(count)]
+        if not from_function:
+            start = time.thread_time()
+        for each in fresh:
+            trace.apply_to_schedule(each, remove_postproc=False)
+        times.append((time.thread_time() - start) / count)
+    return min(times)
+
+
 def _tvm(context: Context, work: Workload, step: str) -> float:
     """Replays a trace with the step, less one with only the look-ups before it."""
-    schedule_class = module("tvm.s_tir").Schedule
     function = _tvm_function(work)
 
     def replay(with_step: bool) -> float:
-        schedule = schedule_class(function)
+        schedule = module("tvm.s_tir").Schedule(function)
         named = [name for name in "PCDE" if name in step.split()]
         blocks = {name: schedule.get_sblock(name) for name in named}
         loops = {name: schedule.get_loops(block) for name, block in blocks.items()}
         if with_step:
             _steps(work)[step](schedule, blocks, loops)
-        trace, times = schedule.trace, []
-        for _ in range(context.repetitions):
-            fresh = [schedule_class(function) for _ in range(10)]
-            start = time.thread_time()
-            for each in fresh:
-                trace.apply_to_schedule(each, remove_postproc=False)
-            times.append((time.thread_time() - start) / len(fresh))
-        return min(times)
+        return _replay_seconds(context, function, schedule.trace, from_function=False)
 
     return replay(True) - replay(False)
+
+
+def _trace(work: Workload) -> list[str]:
+    """A whole schedule, in which each step meets what the last one made."""
+    k = len(work.output)
+    return [
+        "reverse_compute_inline E",
+        "compute_inline P",
+        "cache_read C 2 shared",
+        "split C 0 -1,8",
+        f"reorder C {k + 1},2",
+        "reverse_compute_at D C 0",
+        "parallel C 0",
+        f"unroll C {k + 1}",
+    ]
+
+
+def _tvm_trace(context: Context, work: Workload) -> float:
+    function, k = _tvm_function(work), len(work.output)
+    s = module("tvm.s_tir").Schedule(function)
+    p, c, d, e = (s.get_sblock(name) for name in "PCDE")
+    s.reverse_compute_inline(e)
+    s.compute_inline(p)
+    s.cache_read(c, 1, "shared")
+    s.split(s.get_loops(c)[0], [None, 8])
+    loops = s.get_loops(c)
+    s.reorder(loops[k + 1], loops[2])
+    s.reverse_compute_at(d, loops[0])
+    s.parallel(loops[0])
+    s.unroll(loops[2])
+    return _replay_seconds(context, function, s.trace, from_function=True)
 
 
 def _ours(context: Context, case: str, work: Workload, step: str, extra: int = 0) -> float:
@@ -133,6 +170,9 @@ def goals(context: Context) -> Iterator[Goal]:
             ours = partial(_ours, context, "ScheduleStepAndFunction", work, step)
             name = f"schedule {step.split()[0]}, {work.name}"
             yield Goal(name, ours, "TVM", partial(_tvm, context, work, step), Faster(10))
+        ours = partial(_ours, context, "ScheduleTrace", work, "\n".join(_trace(work)))
+        name = f"schedule of 8 steps, {work.name}"
+        yield Goal(name, ours, "TVM", partial(_tvm_trace, context, work), Faster(10))
     for step in _steps(WORKLOADS[0]):
         alone = partial(_ours, context, "ScheduleStep", WORKLOADS[0], step)
         name = f"schedule {step.split()[0]}, 200 blocks"
