@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "families.h"
+#include "indices.h"
 #include "normalize.h"
 
 namespace cinn_ir::proving {
@@ -134,19 +135,31 @@ class TermPairing {
     }
     if (!was_tested && link.pairs.IsEmpty()) return false;
     if (may_repeat || (!was_tested && IsOneToOne(link.pairs))) return true;
-    // Equal terms: pair them as their loops count.
-    BothSides<Relation> positions;
-    for (const Side side : {kBefore, kAfter}) {
-      Instances& instances = matcher_.graph(side).instances();
-      const std::vector<Var>& vars =
-          instances.VarsOf(matcher_.graph(side).at(link.families[side]->term).statement);
-      std::vector<Expr> counted;
-      std::ranges::remove_copy_if(vars, std::back_inserter(counted), IsCellVar);
-      positions[side] = instances.solver().Function(vars, counted);
+    const Relation keyed = link.pairs;
+    for (const bool only_repeats : {true, false}) {
+      link.pairs = keyed;
+      narrow(Positions(kBefore, *a, only_repeats), Positions(kAfter, *b, only_repeats));
+      if (!link.pairs.IsEmpty() && IsOneToOne(link.pairs)) return true;
     }
-    if (positions[kBefore].Range().rank() != positions[kAfter].Range().rank()) return false;
-    narrow(positions[kBefore], positions[kAfter]);
-    return !link.pairs.IsEmpty() && IsOneToOne(link.pairs);
+    return false;
+  }
+
+  /// Numbers equal terms as their loops count them: all the loops, or those that only repeat it.
+  Relation Positions(Side side, const Family& family, bool only_repeats) {
+    Instances& instances = matcher_.graph(side).instances();
+    const int statement = matcher_.graph(side).at(family.term).statement;
+    const Nest& nest = instances.NestOf(statement);
+    const std::vector<FormulaRole>& roles = instances.model().statements[statement].roles;
+    Expr position = Int(0);
+    for (const Bounds& each : nest.bounds) {
+      bool counts = !IsCellVar(each.var);
+      for (std::size_t i = 0; only_repeats && i < roles.size(); ++i) {
+        counts = counts && (roles[i].is_passive || !Mentions(nest.formulas[i], each.var));
+      }
+      if (counts)
+        position = Plus(Times(position, each.end.Is<IntImm>() ? each.end : Int(1)), each.var);
+    }
+    return instances.solver().Function(instances.VarsOf(statement), {position});
   }
 
   bool Prove(const Link& link) {

@@ -98,9 +98,19 @@ std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
 std::optional<Flow::Source> Dataflow::OnlySource(const Site& read, int writer) {
   const std::size_t depth = model().arrays[read.access->array].depth;
   const std::size_t common = model().CommonDepth(read.statement, writer);
-  if (writer == read.statement || common == depth || !instances_.WritesOnce(writer))
-    return std::nullopt;
+  if (writer == read.statement || common == depth) return std::nullopt;
+  if (writer < read.statement &&
+      IsCoveredOnce(model(), read, writer, common, instances_.KnownAsWritten(read.statement))) {
+    return Flow::Source{instances_.Domain(read.statement, read.access->under), writer, common};
+  }
   const Relation to = instances_.Meeting(read, instances_.WriteOf(writer), depth);
+  if (!instances_.WritesOnce(writer) &&
+      !instances_.Values(writer, model().statements[writer].write->cell)
+           .From(instances_.Domain(writer))
+           .Reversed()
+           .IsFunction()) {
+    return std::nullopt;
+  }
   if (instances_.InOrder(to, read.statement, writer, depth, Kind::kLT).defined())
     return std::nullopt;
   return Flow::Source{to.Domain(), writer, depth, to, to};
@@ -126,6 +136,10 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
       flow.sources.push_back(std::move(source));
     }
   };
+  if (const auto only = writers.size() == 1 ? OnlySource(read, writers[0]) : std::nullopt) {
+    take({*only}, array.depth);
+    depths.clear();
+  }
   for (auto level = depths.begin(); level != depths.end() && open.defined(); ++level) {
     const std::size_t depth = *level;
     // Earlier in the same iteration. Writers that share a deeper loop take turns.
@@ -142,11 +156,6 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
           IsCoveredOnce(model(), read, *writer, depth, instances_.KnownAsWritten(read.statement))) {
         found.push_back({open, *writer, depth});
         continue;
-      }
-      if (const auto only = writers.size() == 1 ? OnlySource(read, *writer) : std::nullopt) {
-        take({*only}, depth);
-        writers.clear();
-        break;
       }
       Relation to = instances_.Meeting(read, instances_.WriteOf(*writer), depth);
       if (!flow.sources.empty()) to = to.From(open);

@@ -1,0 +1,197 @@
+// Counterexamples, faults, dumps, and what gives unknown.
+#include <cinn_ir/regression.h>
+#include <cinn_ir/verify.h>
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest-spi.h>
+
+#include "equivalence/judged.h"
+#include "support/files.h"
+
+namespace cinn_ir::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+static_assert(!std::is_constructible_v<bool, Equivalence> && !std::is_convertible_v<Verdict, bool>);
+
+constexpr const char* kEight = "in A: float32[8], out B: float32[8]";
+constexpr const char* kCopy = "for (i, 0, 8) { B[i] = A[i] }";
+
+std::string Matmul(const char* guard) {
+  return fmt::format(
+      R"(function f (in A: float32[1024, 1024], in B: float32[1024, 1024], out C: float32[1024, 1024]) {{
+  for (i, 0, 1024) {{ for (j, 0, 1024) {{
+    C[i, j] = 0.0f
+    for (k, 0, 1024) {{ if ({}) {{
+      C[i, j] = C[i, j] + A[i, k] * B[k, j]
+    }} }}
+  }} }}
+}})",
+      guard);
+}
+
+TEST(Counterexample, FindsTheOneWrongElementOfAMillion) {
+  const Source before(SourceText("a.ir", Matmul("true")));
+  const Source after(SourceText("b.ir", Matmul("i != 700 or j != 41 or k != 1000")));
+  const Equivalence result = IrEquivalent(before.root(), after.root());
+  ASSERT_EQ(result.verdict, Verdict::kDifferent);
+  const Counterexample& example = *result.counterexample;
+  EXPECT_THAT(example.element, ElementsAre(700, 41));
+  std::map<std::pair<std::string, std::int64_t>, double> inputs;
+  for (const auto& [tensor, index, value] : example.inputs)
+    inputs[{tensor, index[tensor == "A" ? 1 : 0]}] = std::stod(value);
+  double total = 0;
+  for (int k = 0; k < 1024; ++k) total += inputs.at({"A", k}) * inputs.at({"B", k});
+  EXPECT_EQ(std::stod(example.before_value), total);
+  EXPECT_EQ(std::stod(example.after_value),
+            total - inputs.at({"A", 1000}) * inputs.at({"B", 1000}));
+  const std::string text = EquivalenceText(result, Program(before), Program(after));
+  EXPECT_THAT(text, HasSubstr("a.ir:5:7: this stores " + example.before_value + " in C[700, 41]"));
+  EXPECT_THAT(text, HasSubstr("b.ir:5:7: this stores " + example.after_value));
+}
+
+TEST(Counterexample, NamesEachKindOfFault) {
+  const auto reason = [](const char* after) { return Judged(kEight, kCopy, after).reason; };
+  EXPECT_EQ(reason("for (i, 0, 8) { B[i] = A[i + 1] }"),
+            "after has a fault: out-of-range access A[8] at i = 7");
+  EXPECT_EQ(reason("for (i, 0, 8) { B[i] = B[i] * 0.0f + A[i] }"),
+            "after has a fault: read of unwritten B[0] at i = 0");
+  EXPECT_THAT(reason("for (i, 0, 8) { B[i * 1000000000 / 1000000000] = A[i] }"),
+              HasSubstr("overflows int32 at i = 3"));
+  EXPECT_THAT(reason("buffer T: float32[1]\n parallel for (i, 0, 8) { T[0] = A[i]\n B[i] = T[0] }"),
+              HasSubstr("race on T[0]: two iterations of loop i both write it"));
+  EXPECT_THAT(reason("for (i, 0, 7) { B[i] = A[i] }"), HasSubstr("B[7] is"));
+}
+
+TEST(Counterexample, ShowsAnOutputThatIsWronglyOverwritten) {
+  EXPECT_THAT(Judged(kEight, "for (i, 0, 7) { B[i] = A[i] }", kCopy).reason,
+              StartsWith("B[7] is left as it was"));
+}
+
+TEST(Counterexample, BlamesBeforeForItsOwnFault) {
+  for (const char* parameters : {kEight, "in A: float32[n], out B: float32[n], n: int32"}) {
+    const std::string loop =
+        fmt::format("for (i, 0, {}) {{ B[i] = A[i + 1] }}", parameters == kEight ? "8" : "n");
+    const Equivalence result = Judged(parameters, loop, loop);
+    EXPECT_THAT(Summary(result), StartsWith("unknown: before itself has a fault: out-of-range"));
+    EXPECT_TRUE(result.counterexample->fault_is_in_before);
+  }
+}
+
+TEST(Dumps, NameTheDeclarationThatDecides) {
+  EXPECT_THAT(
+      Summary(
+          Judged("_A, _B", kCopy, "for (i, 0, 9) { T[i] = A[i] }\n for (i, 0, 8) { B[i] = T[i] }")),
+      StartsWith(
+          "unknown: after goes further into A than before, so its shape matters; declare A"));
+  EXPECT_THAT(
+      Summary(Judged("_A, _B", "for (i, 0, 2) { for (j, 0, 4) { B[i, j] = A[i, j] } }", kCopy)),
+      HasSubstr("declare A"));
+  EXPECT_THAT(Summary(Judged("_A, _B", kCopy, "for (i, 0, 8) { B[i] = float32(A[i]) }", {})),
+              HasSubstr("a type may decide it, so declare A"));
+}
+
+TEST(Dumps, AreUnknownWhereAnOutputMayBeHidden) {
+  EXPECT_THAT(
+      Summary(Judged("_A, _B", "for (i, 0, 8) { T[i] = A[i] }", "for (i, 0, 8) { T[i] = 0.0f }")),
+      StartsWith("unknown: T is written and never read"));
+  EXPECT_THAT(Summary(Judged("_A, _B", "", "")), StartsWith("unknown: no parameter is written"));
+  EXPECT_THAT(Summary(Judged("_A, _B", "B[blockIdx.x] = A[0]", "B[blockIdx.x] = A[1]")),
+              StartsWith("unknown: blockIdx.x is free"));
+}
+
+TEST(Dumps, ListWhatTheyAssume) {
+  const Equivalence result =
+      Judged("_A, _B", "for (i, 0, S0) { B[i] = A[i] }",
+             "for (i, 0, S0) { T[i] = A[i] }\n for (i, 0, S0) { B[i] = T[i] }");
+  EXPECT_EQ(Summary(result), kExact);
+  EXPECT_THAT(result.assumptions, ::testing::IsSupersetOf({"S0 is from 0 to 1073741824",
+                                                           "T is as large as after needs"}));
+}
+
+TEST(Unknown, SaysWhatItCannotFollow) {
+  EXPECT_THAT(Summary(Judged("_A, _B", "B[0] = g(A[0])", "B[0] = g(A[0]) * 1.0f")),
+              HasSubstr("the call to g; if it is pure"));
+  EXPECT_EQ(
+      Summary(Judged("_A, _B", "B[0] = g(A[0]) @effect(pure)", "B[0] = g(A[0]) @effect(pure) * 1")),
+      kExact);
+  EXPECT_THAT(Summary(IrEquivalent(Parse("function f (_A) { A[0] = 1 }"),
+                                   Parse("function f (_A, _B) { A[0] = 1 }"))),
+              HasSubstr("the parameters do not pair"));
+}
+
+TEST(Unknown, IsAllThatNoTimeGives) {
+  const Equivalence result = IrEquivalent(Parse(Matmul("true")), Parse(Matmul("k != 1000")),
+                                          {std::chrono::milliseconds(0)});
+  EXPECT_EQ(Summary(result), "unknown: the time budget ran out");
+}
+
+TEST(IrEquivalent, RejectsWhatIsNoFunction) {
+  const Node good = Parse(Matmul("true"));
+  EXPECT_THROW(IrEquivalent(good, Parse(Matmul("z < 1"))), VerifyError);
+  EXPECT_THROW(IrEquivalent(Parse("B[0] = 1"), good), Error);
+  EXPECT_THROW(IrEquivalent(good, Node()), Error);
+}
+
+TEST(Assertion, FailsOnAnythingButAProof) {
+  const auto sum = [](const char* index) {
+    return fmt::format(
+        "function f (in A: float32[4], inout B: float32[1]) {{ for (k, 0, 4) {{ B[0] = B[0] + "
+        "A[{}] }} }}",
+        index);
+  };
+  EXPECT_IR_EQUIVALENT(sum("k"), sum("3 - k"));
+  EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), sum("3 - k"), {.bit_exact = true}),
+                          "up to rounding");
+  EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), Parse(sum("0"))),
+                          "after:3:5: this stores");
+  EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), sum("z")), "after:1:");
+  EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), sum("g(k)")), "unknown");
+}
+
+TEST(Cases, GetTheirVerdicts) {
+  int judged = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(InProject("tests/faults"))) {
+    const std::string name = entry.path().filename();
+    for (const std::string side : {"wrong", "right"}) {
+      if (!exists(entry.path() / "before.ir") || !exists(entry.path() / (side + ".ir"))) continue;
+      ++judged;
+      if (side == "wrong" && !FindProblems(Fault(name, side)).empty()) continue;
+      EXPECT_EQ(IrEquivalent(Fault(name, "before"), Fault(name, side)).verdict,
+                side == "right" ? Verdict::kEquivalent : Verdict::kDifferent)
+          << name;
+    }
+  }
+  EXPECT_GE(judged, 18);
+}
+
+TEST(Cases, OfCinnGetTheirVerdicts) {
+  if (!CasesFolder()) GTEST_SKIP() << "CINN_IR_CASES is not set";
+  int dumps = 0;
+  int decided = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(*CasesFolder() / "cinn")) {
+    const std::string expected = ReadFile(entry.path() / "expected.txt");
+    const bool is_same = expected.find("cinn: same") != std::string::npos;
+    if (!is_same && expected.find("cinn: wrong") == std::string::npos) continue;
+    for (const std::string suffix : {".ir", ".dump.ir"}) {
+      const Node after = Parse(ReadFile(entry.path() / ("after" + suffix)));
+      if (!is_same && !FindProblems(after).empty()) continue;
+      const Equivalence result = IrEquivalent(Parse(ReadFile(entry.path() / ("before" + suffix))),
+                                              after, {.bounded_fallback = false});
+      const bool is_dump = suffix != ".ir";
+      dumps += is_dump ? 1 : 0;
+      if (is_dump && result.verdict == Verdict::kUnknown) continue;
+      decided += is_dump ? 1 : 0;
+      EXPECT_TRUE(is_same ? result.IsProved() : result.verdict == Verdict::kDifferent)
+          << entry.path() << suffix << ": " << Summary(result);
+    }
+  }
+  fmt::print("{} of {} dumps decided\n", decided, dumps);
+  EXPECT_GE(decided * 10, dumps * 9);
+}
+
+}  // namespace
+}  // namespace cinn_ir::test
