@@ -117,7 +117,7 @@ void Numbering::NumberLet(const Let& let) {
 /// Operands come before their users.
 void Numbering::MarkWhatMatters() {
   for (Occurrence& use : occurrences_) {
-    bool matters = values_[use.value].is_repeated | values_[use.value].is_named;
+    bool matters = values_[use.value].is_repeated || values_[use.value].is_named;
     for (Id i = 0; i < use.operand_count; ++i)
       matters |= occurrences_[operand(use, i).occurrence].matters;
     use.matters = matters;

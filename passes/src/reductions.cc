@@ -129,7 +129,7 @@ class Extractor {
       has_failed_ = true;
       return expr;
     }
-    const Var var(survey_.Fresh("early"), type);
+    Var var(survey_.Fresh("early"), type);
     const Expr zero = detail::Convert({kInt32, 0}, type).ToLiteral();
     before_.push_back(
         Make(Let{var, guard.defined() ? Expr(Make(Select{guard, expr, zero})) : expr}));

@@ -160,13 +160,15 @@ class Planner {
     }
     for (const Id id : order) {
       Instance& instance = instances_[id];
+      instance.rank = static_cast<Id>(plan_.lets.size());
       if (instance.needs_let) plan_.lets.push_back(id);
       instance.is_affected = instance.is_repeated || instance.let != nullptr;
       ForEachOperand(instance,
                      [&](Id inner) { instance.is_affected |= instances_[inner].is_affected; });
     }
-    std::stable_sort(plan_.lets.begin(), plan_.lets.end(),
-                     [&](Id a, Id b) { return instances_[a].home < instances_[b].home; });
+    const auto place = [&](Id id) { return std::pair(instances_[id].home, instances_[id].rank); };
+    std::sort(plan_.lets.begin(), plan_.lets.end(),
+              [&](Id a, Id b) { return place(a) < place(b); });
   }
 
   const Outline& outline_;

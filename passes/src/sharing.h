@@ -16,6 +16,7 @@ struct Instance {
   Id alias = 0;        ///< For a variable: the instance that its Let was given.
   Position first = 0;  ///< The statement that first needs it.
   Position home = 0;   ///< The innermost Block around all of its uses.
+  Id rank = 0;         ///< How many Lets are needed before it.
   bool is_bindable = false;
   bool is_repeated = false;
   bool let_is_hidden = false;

@@ -219,10 +219,9 @@ class Folder {
       for (; links_.size() > start; links_.pop_back()) {
         const Expr& next = *links_.back();
         const BinaryOp& op = *AsBinary(next);
-        Expr right = Value(op.b, is_index);
+        const Expr right = Value(op.b, is_index);
         const bool is_same = left.SameAs(op.a) && right.SameAs(op.b);
-        left = Fold(is_same ? next : MakeBinary(next.kind(), std::move(left), std::move(right)),
-                    is_index, false);
+        left = Fold(is_same ? next : MakeBinary(next.kind(), left, right), is_index, false);
       }
       return left;
     });

@@ -23,7 +23,7 @@ class Table {
   explicit Table(std::size_t capacity = 16) { Grow(capacity + 1); }
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
-  ~Table() { FreeTable(items_, capacity_ * kItemSize); }
+  ~Table() { FreeTable(static_cast<void*>(items_), capacity_ * kItemSize); }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(size_); }
   T* begin() { return items_; }
@@ -40,12 +40,12 @@ class Table {
     if (size_ == capacity_) [[unlikely]] {
       Grow(2 * capacity_);
     }
-    return *new (items_ + size_++) T{fields...};
+    return *new (static_cast<void*>(items_ + size_++)) T{fields...};
   }
   /// Appends `count` items with their default values.
   void Extend(std::size_t count) {
     if (size_ + count > capacity_) Grow(std::max(2 * capacity_, size_ + count));
-    for (; count > 0; --count) new (items_ + size_++) T{};
+    for (; count > 0; --count) new (static_cast<void*>(items_ + size_++)) T{};
   }
   void CutTo(std::size_t size) { size_ = size; }
 
@@ -55,7 +55,7 @@ class Table {
   [[gnu::noinline]] void Grow(std::size_t capacity) {
     T* items = static_cast<T*>(AllocateTable(capacity * kItemSize));
     std::copy_n(items_, size_, items);
-    FreeTable(std::exchange(items_, items), capacity_ * kItemSize);
+    FreeTable(static_cast<void*>(std::exchange(items_, items)), capacity_ * kItemSize);
     capacity_ = capacity;
   }
 

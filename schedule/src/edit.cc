@@ -197,6 +197,7 @@ Stmt Tidy(const Stmt& stmt, Simplifier& known) {
 
 const Stmt& BlockBody(const Stmt& stmt) {
   const auto* realize = stmt.As<ScheduleBlockRealize>();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): both live as long as `stmt`.
   return realize != nullptr ? realize->block->body : stmt;
 }
 

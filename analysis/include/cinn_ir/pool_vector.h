@@ -20,13 +20,13 @@ struct PoolAllocator {
   template <class U>
   PoolAllocator(const PoolAllocator<U>& /*other*/) {}
 
-  // NOLINTBEGIN(readability-identifier-naming, bugprone-sizeof-expression)
+  // NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion, bugprone-sizeof-expression)
   T* allocate(std::size_t count) {
     static_assert(alignof(T) <= kPoolGrain);
     return static_cast<T*>(PoolAllocate(count * sizeof(T)));
   }
   void deallocate(T* items, std::size_t count) { PoolFree(items, count * sizeof(T)); }
-  // NOLINTEND(readability-identifier-naming, bugprone-sizeof-expression)
+  // NOLINTEND(bugprone-multi-level-implicit-pointer-conversion, bugprone-sizeof-expression)
 
   friend bool operator==(PoolAllocator, PoolAllocator) { return true; }
 };

@@ -25,7 +25,7 @@ Primitive Prepare(const IRSchedule& start, std::string line) {
   const auto number = [&](std::size_t at) { return std::stoi(words.at(at)); };
   const auto loop = [&](std::size_t at = 2) { return start.GetLoop(block, number(at)); };
   const auto target = [&] { return start.GetLoop(words.at(2), number(3)); };
-  const auto call = [](auto method, auto... arguments) -> Primitive {
+  const auto call = [](auto method, const auto&... arguments) -> Primitive {
     return [=](IRSchedule& schedule) { (schedule.*method)(arguments...); };
   };
   using S = IRSchedule;
