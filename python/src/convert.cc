@@ -174,6 +174,10 @@ std::string Convert<double>::Hint(Flow /*flow*/) { return "float"; }
 // Names and strings in IR are any bytes. Those that are not UTF-8 travel as they do in file names.
 std::string Convert<std::string>::From(nb::handle object) {
   if (!PyUnicode_Check(object.ptr())) ThrowWrongType(object, "str");
+  Py_ssize_t size = 0;
+  if (const char* text = PyUnicode_AsUTF8AndSize(object.ptr(), &size))
+    return {text, static_cast<std::size_t>(size)};
+  PyErr_Clear();
   const nb::object bytes =
       Checked(PyUnicode_AsEncodedString(object.ptr(), "utf-8", "surrogateescape"));
   return FromPython<ConstantData>(bytes).bytes;

@@ -24,13 +24,16 @@ std::string Stub(const Signature& signature) {
 
 }  // namespace
 
-Invocation::Invocation(const Signature& signature, nb::handle args, nb::handle kwargs)
-    : signature_(signature), given_(signature.parameters.size()) {
+Invocation::Invocation(const Signature& signature, nb::handle self, const nb::args& args,
+                       const nb::kwargs& kwargs)
+    : signature_(signature) {
   const std::vector<Parameter>& parameters = signature.parameters;
-  const auto positional = nb::borrow<nb::tuple>(args);
-  if (positional.size() > given_.size()) Refuse(signature, "got too many arguments");
-  for (std::size_t i = 0; i < positional.size(); ++i) given_[i] = positional[i];
-  for (const auto [key, value] : nb::borrow<nb::dict>(kwargs)) {
+  given_.reserve(parameters.size());
+  if (self.is_valid()) given_.push_back(self);
+  for (const nb::handle value : args) given_.push_back(value);
+  if (given_.size() > parameters.size()) Refuse(signature, "got too many arguments");
+  given_.resize(parameters.size());
+  for (const auto [key, value] : kwargs) {
     const auto name = FromPython<std::string>(key);
     const auto found = std::ranges::find(parameters, name, &Parameter::name);
     if (found == parameters.end()) Refuse(signature, "has no parameter " + Excerpt(name));
@@ -68,22 +71,19 @@ void DefineErased(nb::handle scope, Signature signature, const char* doc,
                   std::function<nb::object(const Invocation&)> body) {
   const std::string name = signature.name;
   const std::string stub = Stub(signature);
-  auto run = [signature = std::move(signature), body = std::move(body)](const nb::tuple& args,
-                                                                        const nb::kwargs& kwargs) {
-    return body(Invocation(signature, args, kwargs));
+  auto run = [signature = std::move(signature), body = std::move(body)](
+                 nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
+    return body(Invocation(signature, self, args, kwargs));
   };
-  if (!scope.is_type()) {
+  if (scope.is_type()) {
+    nb::cpp_function_def(std::move(run), nb::scope(scope), nb::name(name.c_str()), nb::is_method(),
+                         nb::sig(stub.c_str()), doc);
+  } else {
     nb::borrow<nb::module_>(scope).def(
         name.c_str(),
-        [run](const nb::args& args, const nb::kwargs& kwargs) { return run(args, kwargs); },
+        [run](const nb::args& args, const nb::kwargs& kwargs) { return run({}, args, kwargs); },
         nb::sig(stub.c_str()), doc);
-    return;
   }
-  nb::cpp_function_def(
-      [run](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
-        return run(nb::borrow<nb::tuple>(nb::make_tuple(self) + args), kwargs);
-      },
-      nb::scope(scope), nb::name(name.c_str()), nb::is_method(), nb::sig(stub.c_str()), doc);
 }
 
 void DefineProperty(nb::handle bound_class, const std::string& name, const std::string& hint,

@@ -28,7 +28,9 @@ struct Signature {
 /// The arguments of one call, in the order of the parameters.
 class Invocation {
  public:
-  Invocation(const Signature& signature, nb::handle args, nb::handle kwargs);
+  /// `self` is null for a function.
+  Invocation(const Signature& signature, nb::handle self, const nb::args& args,
+             const nb::kwargs& kwargs);
 
   /// Calls `convert` on an argument, unless it was left out.
   void Take(std::size_t index, FunctionRef<void(nb::handle)> convert) const;
