@@ -95,7 +95,7 @@ const Header* GuestOf(const Header* host) {
                                          ~kImmortalTag);
 }
 
-const Header* Add(Shard& shard, const Header* host, Header* node) {
+const Header* AddGuest(Shard& shard, const Header* host, Header* node) {
   constexpr std::uint32_t kHeaviestImmortal = 8;
   node->flags |= Header::kInterned;
   if (node->weight < kHeaviestImmortal &&
@@ -135,7 +135,7 @@ const Header* FindOrIntern(std::uint64_t hash, const Header* host,
       return *found;
     }
   }
-  return Add(shard, host, create());
+  return AddGuest(shard, host, create());
 }
 
 void Unintern(const Header* node) noexcept {

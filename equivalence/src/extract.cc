@@ -28,7 +28,7 @@ void AddResult(Model& model, int array) {
   result.reads.push_back(access);
   result.value = static_cast<int>(model.operations.size());
   model.results.push_back(static_cast<int>(model.statements.size()));
-  model.operations.push_back({.form = Operation::Form::kRead,
+  model.operations.push_back({.form = Form::kRead,
                               .type = Type(output.type.scalar()),
                               .read = 0,
                               .statement = model.results.back()});

@@ -12,8 +12,6 @@
 namespace cinn_ir::proving {
 namespace {
 
-using Form = Operation::Form;
-
 Expr CountOf(const std::vector<Expr>& shape, const Simplifier& known) {
   return Tidy(std::accumulate(shape.begin(), shape.end(), Int(1), Times), known);
 }

@@ -13,8 +13,6 @@
 namespace cinn_ir::proving {
 namespace {
 
-using Form = Operation::Form;
-
 /// Past this, arithmetic on indices is left as data.
 constexpr std::uint32_t kHeaviestIndex = 1024;
 

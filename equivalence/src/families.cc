@@ -40,7 +40,7 @@ class Flattener {
     if (is_cut_) return;
     family.term = graph_.Simplest(family.term);
     const Operation& operation = graph_.at(family.term);
-    const bool applies = operation.form == Operation::Form::kApply;
+    const bool applies = operation.form == Form::kApply;
     if (applies && operation.op.kind == Kind::kMinus && op_ == Kind::kAdd) {
       family.term = {operation.operands[0]};
       family.is_negated = !family.is_negated;

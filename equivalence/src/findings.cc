@@ -13,7 +13,7 @@ Counterexample::Place PlaceOf(const Subject& subject, Side side, const Stmt& stm
           std::move(note)};
 }
 
-Equivalence Finding(const Subject& subject, const Numbers& symbols, std::string reason) {
+Equivalence NewFinding(const Subject& subject, const Numbers& symbols, std::string reason) {
   Equivalence finding{Verdict::kDifferent, std::move(reason), {}, Counterexample()};
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     finding.counterexample->sizes[subject.signature.symbols[i].var->name.str()] = symbols[i];
@@ -84,8 +84,8 @@ std::string ElementName(const std::string& tensor, const Numbers& element) {
 Equivalence FaultFinding(const Subject& subject, const Numbers& symbols, Side side, RunFault fault,
                          const std::string& what, const Stmt& stmt) {
   Equivalence finding =
-      Finding(subject, symbols,
-              (side == kBefore ? "before itself has a fault: " : "after has a fault: ") + what);
+      NewFinding(subject, symbols,
+                 (side == kBefore ? "before itself has a fault: " : "after has a fault: ") + what);
   if (side == kBefore) finding.verdict = Verdict::kUnknown;
   finding.counterexample->fault = fault;
   finding.counterexample->fault_is_in_before = side == kBefore;
@@ -101,7 +101,7 @@ Equivalence ValueFinding(const Subject& subject, const Numbers& symbols, const s
                                   : fmt::format("left as it was ({})", values[side].ToString());
   };
   const std::string name = ElementName(tensor, element);
-  Equivalence finding = Finding(
+  Equivalence finding = NewFinding(
       subject, symbols,
       fmt::format("{} is {} before, and {} after", name, describe(kBefore), describe(kAfter)));
   Counterexample& example = *finding.counterexample;

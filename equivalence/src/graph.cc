@@ -9,7 +9,6 @@
 namespace cinn_ir::proving {
 
 using detail::Value;
-using Form = Operation::Form;
 using Part = ValueRef::Part;
 
 Set Graph::DomainOf(ValueRef value) {

@@ -188,7 +188,7 @@ void FindBrokenRequirements(Instances& instances, int number, const Report& repo
 }
 
 /// For each dimension, the indices up to the greatest that some access surely uses.
-std::vector<Set> Reach(Instances& instances, int array) {
+std::vector<Set> IndicesReached(Instances& instances, int array) {
   const Var index("?index", kInt64);
   const Relation down =
       instances.solver().Compare({index}, {index}, Kind::kGT, {{Plus(index, Int(1)), index}});
@@ -241,7 +241,8 @@ void RequireWithinKnownExtents(Instances& before, Instances& after, const Set& s
       continue;
     }
     assumptions.Add("before stays within the shapes that are not declared");
-    const std::vector<Set> reach = Reach(before, static_cast<int>(namesake - known.begin()));
+    const std::vector<Set> reach =
+        IndicesReached(before, static_cast<int>(namesake - known.begin()));
     for (const auto& [statement, access] : SitesOf(after.model(), number)) {
       const Set domain = after.Domain(statement, access->under).When(sizes);
       for (std::size_t i = 0; i < reach.size(); ++i) {

@@ -7,7 +7,6 @@
 
 namespace cinn_ir::proving {
 
-using Form = Operation::Form;
 using Part = ValueRef::Part;
 
 std::vector<int> Keys::InputsOf(ValueRef value) {

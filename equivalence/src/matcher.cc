@@ -10,8 +10,6 @@
 namespace cinn_ir::proving {
 namespace {
 
-using Form = Operation::Form;
-
 Outcome Fails(const Relation& pairs, bool is_final) { return {Grade::kUnproved, pairs, is_final}; }
 
 }  // namespace

@@ -104,10 +104,10 @@ struct Requirement {
   std::vector<int> element = {};
 };
 
+enum class Form : std::uint8_t { kConstant, kIndex, kRead, kChoice, kApply };
+
 /// One node of the value that a statement stores.
 struct Operation {
-  enum class Form : std::uint8_t { kConstant, kIndex, kRead, kChoice, kApply };
-
   Form form;
   Type type;
   Operator op = {};

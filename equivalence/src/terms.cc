@@ -5,8 +5,6 @@
 
 namespace cinn_ir::proving {
 
-using Form = Term::Form;
-
 std::pair<int, bool> Terms::Intern(const Key& key, Term term) {
   constexpr std::size_t kMostTerms = 8'000'000;
   deadline_.Tick();
@@ -20,7 +18,7 @@ std::pair<int, bool> Terms::Intern(const Key& key, Term term) {
 int Terms::Constant(const detail::Value& value) {
   const auto [term, is_new] = Intern(
       {0, static_cast<std::int64_t>(value.type.Hash()), static_cast<std::int64_t>(value.Bits())},
-      {Form::kConstant, value.type, static_cast<int>(constants_.size())});
+      {Term::Form::kConstant, value.type, static_cast<int>(constants_.size())});
   if (is_new) constants_.push_back(value);
   return term;
 }
@@ -28,18 +26,19 @@ int Terms::Constant(const detail::Value& value) {
 int Terms::Element(int array, Type type, const Numbers& cell) {
   Key key = {1, array};
   key.insert(key.end(), cell.begin(), cell.end());
-  const auto [term, is_new] = Intern(key, {Form::kInput, type, static_cast<int>(inputs_.size())});
+  const auto [term, is_new] =
+      Intern(key, {Term::Form::kInput, type, static_cast<int>(inputs_.size())});
   if (is_new) inputs_.push_back({array, cell});
   return term;
 }
 
 int Terms::Unwritten() {
-  return Intern({2, static_cast<std::int64_t>(terms_.size())}, {Form::kUnwritten, {}}).first;
+  return Intern({2, static_cast<std::int64_t>(terms_.size())}, {Term::Form::kUnwritten, {}}).first;
 }
 
 std::optional<int> Terms::Simplified(const Operator& op, Type type,
                                      const Term::Operands& operands) {
-  const auto is_constant = [&](int term) { return at(term).form == Form::kConstant; };
+  const auto is_constant = [&](int term) { return at(term).form == Term::Form::kConstant; };
   const Kind kind = op.kind;
   if ((kind == Kind::kMinus || kind == Kind::kNot) && Applies(operands[0], kind)) {
     return at(operands[0]).operands[0];
@@ -61,7 +60,7 @@ int Terms::Apply(const Operator& op, Type type, Term::Operands operands, bool ac
   // The terms of a float reduction stay apart, or another order would give another constant.
   const bool may_fold = !accumulates || RegroupsExactly(type);
   if (may_fold &&
-      std::ranges::all_of(operands, [&](int x) { return at(x).form == Form::kConstant; })) {
+      std::ranges::all_of(operands, [&](int x) { return at(x).form == Term::Form::kConstant; })) {
     std::vector<detail::Value> values;
     for (const int operand : operands) values.push_back(ConstantOf(operand));
     if (const std::optional<detail::Value> value = Fold(op, values)) return Constant(*value);
@@ -76,7 +75,8 @@ int Terms::Apply(const Operator& op, Type type, Term::Operands operands, bool ac
         return at(operand).reduces && (op.kind == Kind::kMinus || Applies(operand, op.kind) ||
                                        (op.kind == Kind::kAdd && Applies(operand, Kind::kMinus)));
       });
-  const int term = Intern(key, {Form::kApply, type, static_cast<int>(number), operands}).first;
+  const int term =
+      Intern(key, {Term::Form::kApply, type, static_cast<int>(number), operands}).first;
   terms_[term].reduces |= reduces;
   return term;
 }

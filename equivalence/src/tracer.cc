@@ -226,13 +226,13 @@ int Tracer::Compute(int number, Frame& frame) {
     return frame.shared[operand] = term;
   };
   switch (operation.form) {
-    case Operation::Form::kConstant:
+    case Form::kConstant:
       return terms_.Constant(operation.constant);
-    case Operation::Form::kIndex:
+    case Form::kIndex:
       return terms_.Constant({operation.type.is_unknown() ? kInt32 : operation.type, formula()});
-    case Operation::Form::kRead:
+    case Form::kRead:
       return Read(frame.statement.reads[operation.read], operation.read, frame);
-    case Operation::Form::kChoice:
+    case Form::kChoice:
       return of(operation.operands[formula() != 0 ? 0 : 1]);
     default:
       Term::Operands operands;

@@ -8,7 +8,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::MatchesRegex;
-using testing::Not;
 using testing::StartsWith;
 
 class Cli : public testing::Test {
@@ -59,8 +58,9 @@ TEST_F(Cli, DiffExitCodes) {
 }
 
 TEST_F(Cli, DiffPointsIntoBothFiles) {
-  EXPECT_THAT(Run("diff a.ir other.ir").out, AllOf(HasSubstr("--- a.ir:2:28\n  +++ other.ir:3:28"),
-                                                   HasSubstr("^~~~\n"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(Run("diff a.ir other.ir").out,
+              AllOf(HasSubstr("--- a.ir:2:28\n  +++ other.ir:3:28"), HasSubstr("^~~~\n"),
+                    testing::Not(HasSubstr("\x1b"))));
   EXPECT_THAT(Run("diff a.ir other.ir --format json").out,
               HasSubstr(R"("line": 3, "column": 28, "text": "2.0f")"));
   EXPECT_THAT(Run("diff a.ir other.ir --format html").out, StartsWith("<!DOCTYPE html>"));
@@ -72,7 +72,7 @@ TEST_F(Cli, ColourAndProgressOnlyOnATerminal) {
   };
   EXPECT_THAT(on_terminal("cinn-ir diff a.ir other.ir"), HasSubstr("\x1b[31m"));
   EXPECT_THAT(on_terminal("NO_COLOR=1 cinn-ir diff a.ir other.ir"),
-              AllOf(HasSubstr("1 difference"), Not(HasSubstr("\x1b"))));
+              AllOf(HasSubstr("1 difference"), testing::Not(HasSubstr("\x1b"))));
   EXPECT_THAT(on_terminal("cinn-ir dedup a.ir other.ir"), HasSubstr("read 2 of 2 files"));
   EXPECT_EQ(Run("dedup a.ir other.ir").err, "");
 }

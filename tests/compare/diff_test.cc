@@ -17,7 +17,6 @@ using test::Scaled;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 Report Compared(const std::string& a, const std::string& b, const CompareOptions& options = {}) {
   const auto side = [](const char* name, const std::string& text) {
@@ -230,9 +229,9 @@ TEST(Formats, InputStaysText) {
     const std::string out = Written(write, report);
     EXPECT_THAT(out, HasSubstr("script"));
     for (const char* raw : {"\x1b", "\xe2\x80\xae", "\xc2\x9b", "\xff"})
-      EXPECT_THAT(out, Not(HasSubstr(raw)));
+      EXPECT_THAT(out, testing::Not(HasSubstr(raw)));
   }
-  EXPECT_THAT(Written(WriteHtml, report), Not(HasSubstr("<script")));
+  EXPECT_THAT(Written(WriteHtml, report), testing::Not(HasSubstr("<script")));
 }
 
 TEST(Formats, HtmlFoldsWhatIsUnchanged) {

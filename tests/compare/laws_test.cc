@@ -6,16 +6,13 @@
 
 #include <sstream>
 
+#include "compare/no_new_rule.h"
 #include "support/effort.h"
 #include "support/random_program.h"
 #include "support/reference.h"
 
 namespace cinn_ir::test {
 namespace {
-
-struct NoNewRule : IrEqualVisitor {
-  using IrEqualVisitor::IrEqualVisitor;
-};
 
 struct Trial {
   explicit Trial(std::uint64_t number)

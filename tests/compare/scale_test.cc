@@ -11,6 +11,7 @@
 #include <cinn_ir/visitor.h>
 #include <gmock/gmock.h>
 
+#include "compare/no_new_rule.h"
 #include "support/effort.h"
 #include "support/small_stack.h"
 
@@ -22,10 +23,6 @@ const CompareOptions kEveryMode[] = {
     {.names = Names::kAlpha},
     {.names = Names::kIgnoreSuffix, .map_free_variables = true, .commutative = true},
     {.match_sharing = true}};
-
-struct NoNewRule : IrEqualVisitor {
-  using IrEqualVisitor::IrEqualVisitor;
-};
 
 void ExpectEqualInEveryMode(const Node& a, const Node& b) {
   for (const CompareOptions& options : kEveryMode) {

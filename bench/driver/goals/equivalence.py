@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -65,7 +65,8 @@ def _softmax() -> Iterator[str]:
 
 def _blur(count: int) -> Iterator[str]:
     """Three-point means, along rows and columns in turn."""
-    shape, stages = [1500, 2000], {}
+    shape = [1500, 2000]
+    stages: dict[str, tuple[Shape, str]] = {}
     for i in range(count):
         shape[i % 2] -= 2
         at = "v0, v1 + {}" if i % 2 else "v0 + {}, v1"
@@ -74,7 +75,7 @@ def _blur(count: int) -> Iterator[str]:
     return _function({"X0": (1500, 2000)}, stages)
 
 
-WORKLOADS = {
+WORKLOADS: dict[str, Callable[[], Iterator[str]]] = {
     "matmul": partial(_matmul, 1024),
     "conv2d": _conv2d,
     "softmax": _softmax,
