@@ -45,6 +45,7 @@ void ProofFlags::AddTo(Command& command) {
 
 EquivalenceCheck ProofFlags::Check() const {
   constexpr double kLongest = 1e7;
+  if (!(seconds > 0)) throw Error("--budget takes a number of seconds above 0");
   const std::chrono::duration<double> budget(std::min(kLongest, seconds));
   return {bit_exact, {std::chrono::ceil<std::chrono::milliseconds>(budget)}};
 }

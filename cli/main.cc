@@ -68,7 +68,7 @@ void Command::Value(const std::string& name, std::uint64_t& value, const std::st
 }
 
 void Command::Value(const std::string& name, double& value, const std::string& help) {
-  app_.add_option(name, value, help)->check(CLI::PositiveNumber);
+  app_.add_option(name, value, help);
 }
 
 void Command::Values(const std::string& name, std::vector<std::string>& values,

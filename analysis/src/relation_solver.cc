@@ -65,7 +65,7 @@ class Solver::Translator {
     AnyNode(expr, [&](const Node& node) {
       if (!IsNonlinear(node)) return false;
       const auto part = Downcast<Expr>(node);
-      if (AnyNode(part, is_coordinate)) throw Undecided(PrintBrief(part) + " is not affine");
+      if (AnyNode(part, is_coordinate)) throw NotAffine(PrintBrief(part) + " is not affine");
       if (Find(part) == state_.symbols.size()) state_.symbols.push_back(part);
       return false;
     });

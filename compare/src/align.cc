@@ -18,12 +18,12 @@
 namespace cinn_ir::detail {
 namespace {
 
-/// dtl is quadratic on lists that are mostly reordered, so it is stopped after so many steps.
+/// dtl is quadratic on lists that are mostly reordered, so it is stopped after so many steps: from
+/// then on all keys are equal. An exception would leak its work space.
 struct Budgeted {
-  struct Exhausted {};
   bool impl(std::uint64_t a, std::uint64_t b) const {
-    if (steps_left != nullptr && (*steps_left)-- == 0) throw Exhausted{};
-    return a == b;
+    if (steps_left == nullptr) return a == b;
+    return *steps_left == 0 || --*steps_left == 0 || a == b;
   }
   std::size_t* steps_left = nullptr;
 };
@@ -77,13 +77,9 @@ std::vector<Match> MatchShared(const Keys& lhs, const Keys& rhs) {
   const Keys a = keep_shared(lhs, rhs, lhs_positions);
   const Keys b = keep_shared(rhs, lhs, rhs_positions);
   if (a.empty()) return {};
-  std::vector<Match> matches;
-  try {
-    std::size_t steps = 32 * (a.size() + b.size()) + 200'000;
-    matches = CommonSubsequence(a, b, &steps);
-  } catch (const Budgeted::Exhausted&) {
-    matches = ByWindows(a, b);
-  }
+  std::size_t steps = 32 * (a.size() + b.size()) + 200'000;
+  std::vector<Match> matches = CommonSubsequence(a, b, &steps);
+  if (steps == 0) matches = ByWindows(a, b);
   for (Match& match : matches) match = {lhs_positions[match.lhs], rhs_positions[match.rhs]};
   return matches;
 }

@@ -1,6 +1,7 @@
 #include "chains.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "families.h"
 #include "indices.h"
@@ -29,7 +30,7 @@ class TermPairing {
 
   Grade Run() {
     PairAll(false);
-    bool is_same_sequence = !HasOpen();
+    bool is_same_sequence = !HasOpen() || DroppingKeepsBits();
     DropNeutral();
     if (IsIdempotent(op_) && HasOpen()) PairAll(true);
     if (HasOpen()) return Grade::kUnproved;
@@ -63,6 +64,21 @@ class TermPairing {
 
   static void Close(Set& open, const Set& paired) {
     if (open.defined()) open = open.Within(paired) ? Set() : (open - paired).Coalesced();
+  }
+
+  /// Adding a zero changes only -0.0, and a sum that starts from anything else never is that.
+  bool DroppingKeepsBits() {
+    for (const Side side : {kBefore, kAfter}) {
+      for (std::size_t i = 0; op_ == Kind::kAdd && i < open_[side].size(); ++i) {
+        const Family& family = chains_[side].families[i];
+        if (family.update != kNone) continue;
+        const std::optional<detail::Value> start = matcher_.graph(side).ConstantOf(family.term);
+        if (!start || family.is_negated || open_[side][i].defined() ||
+            (start->real == 0 && std::signbit(start->real)))
+          return false;
+      }
+    }
+    return !IsIdempotent(op_);
   }
 
   void DropNeutral() {
@@ -229,7 +245,8 @@ class TermPairing {
       keep(both & instances.solver().Compare(names(first), names(second), comparison, {time}));
       both = both & instances.solver().Compare(names(first), names(second), Kind::kEQ, {time});
     }
-    if (side == kBefore ? a.update < b.update : a.update > b.update) keep(both);
+    const auto in_text = std::tie(a.update, a.step) <=> std::tie(b.update, b.step);
+    if (side == kBefore ? std::is_lt(in_text) : std::is_gt(in_text)) keep(both);
     return parts;
   }
 

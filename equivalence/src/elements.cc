@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "runs.h"
+
 namespace cinn_ir::proving {
 
 ElementJudge::ElementJudge(const Subject& subject, const BothSides<Model>& models, Numbers symbols,
@@ -34,9 +36,22 @@ double ElementJudge::Steps() const {
   return total;
 }
 
+ElementJudge::Contrast ElementJudge::ContrastOf(const BothSides<int>& terms) const {
+  const auto lone = [&](FunctionRef<bool(const Term&)> is_wanted) {
+    std::vector<int> parts;
+    std::ranges::set_symmetric_difference(terms_.PartsOf(terms[kBefore], is_wanted),
+                                          terms_.PartsOf(terms[kAfter], is_wanted),
+                                          std::back_inserter(parts));
+    return parts;
+  };
+  return {
+      !lone([](const Term& term) { return term.reduces() && !RegroupsExactly(term.type); }).empty(),
+      lone([](const Term& term) { return term.form == Term::Form::kInput; })};
+}
+
 std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements,
                                              const BothSides<int>& terms, Draw draw,
-                                             std::uint64_t seed, bool may_be_regrouped) {
+                                             std::uint64_t seed, const Contrast& contrast) {
   const std::vector<Array>& arrays = models_[kBefore].arrays;
   BothSides<Stmt> stores;
   const auto find_stores = [&] {
@@ -50,6 +65,7 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
   const std::string& name =
       arrays[models_[kBefore].statements[elements[kBefore].statement].reads[0].array].name;
   Trial trial(terms_, arrays, draw, seed, kFloat32);
+  trial.set_lone(contrast.inputs);
   BothSides<detail::Value> values;
   std::optional<Equivalence> finding;
   for (const Side side : {kBefore, kAfter}) {
@@ -64,7 +80,7 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
                              stores[kAfter]);
     }
   }
-  if (!finding && !trial.Differ(values[kBefore], values[kAfter], may_be_regrouped))
+  if (!finding && !trial.Differ(values[kBefore], values[kAfter], contrast.has_reduction))
     return std::nullopt;
   Assumptions assumptions;
   bool has_guessed = false;
@@ -78,14 +94,17 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
   }
   if (has_guessed) {
     Trial whole(terms_, arrays, draw, seed, kInt32);
+    whole.set_lone(contrast.inputs);
     try {
       const detail::Value before = whole.ValueOf(terms[kBefore]);
-      if (!whole.Differ(before, whole.ValueOf(terms[kAfter]), may_be_regrouped))
+      if (!whole.Differ(before, whole.ValueOf(terms[kAfter]), contrast.has_reduction))
         return std::nullopt;
     } catch (const RunError&) {
       return std::nullopt;
     }
   }
+  if (HasTrap(models_[kBefore]) && Rejects(subject_, symbols_, trial.inputs(), deadline_))
+    return std::nullopt;
   if (!finding) {
     find_stores();
     finding = ValueFinding(subject_, symbols_, name, elements[kBefore].iteration, values, stores);
@@ -113,8 +132,7 @@ std::optional<Equivalence> ElementJudge::Judge(const Instance& element) {
   const Likeness likeness = regrouping_.Compare(terms[kBefore], terms[kAfter]);
   likeness_ = std::min(likeness_, likeness);
   if (likeness != Likeness::kUnlike) return std::nullopt;
-  const bool may_be_regrouped =
-      terms_.FloatReductionsIn(terms[kBefore]) != terms_.FloatReductionsIn(terms[kAfter]);
+  const Contrast contrast = ContrastOf(terms);
   // If many elements agree on all inputs, the next is likely to as well.
   constexpr int kTriedHard = 16;
   const int rounds = ++unlike_elements_ <= kTriedHard ? 12 : 1;
@@ -122,7 +140,7 @@ std::optional<Equivalence> ElementJudge::Judge(const Instance& element) {
     for (int draw = 0; draw <= static_cast<int>(Draw::kZeros); ++draw) {
       deadline_.Check();
       auto finding = Try(elements, terms, static_cast<Draw>(draw),
-                         unlike_elements_ * 1000 + round * 10 + draw, may_be_regrouped);
+                         unlike_elements_ * 1000 + round * 10 + draw, contrast);
       if (finding) return finding;
     }
   }

@@ -27,10 +27,17 @@ class ElementJudge {
   Likeness likeness() const { return likeness_; }
 
  private:
+  /// What only one of two terms has.
+  struct Contrast {
+    bool has_reduction;
+    std::vector<int> inputs;
+  };
+
+  Contrast ContrastOf(const BothSides<int>& terms) const;
   /// For each dimension of an output, a range that holds the elements that are written.
   std::vector<Interval> WrittenBox(int result) const;
   std::optional<Equivalence> Try(const BothSides<Instance>& elements, const BothSides<int>& terms,
-                                 Draw draw, std::uint64_t seed, bool may_be_regrouped);
+                                 Draw draw, std::uint64_t seed, const Contrast& contrast);
 
   const Subject& subject_;
   const BothSides<Model>& models_;

@@ -48,10 +48,10 @@ std::string HintToDeclare(const Array& array) {
 }
 
 BothSides<Model> Extract(const BothSides<LoweredFunc>& funcs, const Signature& signature,
-                         const Deadline& deadline, Assumptions& assumptions) {
+                         Wrapping wrapping, const Deadline& deadline, Assumptions& assumptions) {
   BothSides<Model> models;
   for (const Side side : {kBefore, kAfter}) {
-    models[side] = Extractor(signature, deadline, assumptions).Run(*funcs[side], side);
+    models[side] = Extractor(signature, wrapping, deadline, assumptions).Run(*funcs[side], side);
   }
   for (int array = 0; array < std::ssize(signature.arrays); ++array) {
     Array& before = models[kBefore].arrays[array];

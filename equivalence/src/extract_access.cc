@@ -1,6 +1,8 @@
+#include <cinn_ir/accesses.h>
 #include <cinn_ir/detail/scoped_value.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/rewriter.h>
+#include <cinn_ir/stack.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +13,8 @@
 
 namespace cinn_ir::proving {
 namespace {
+
+constexpr std::int64_t kSmallOffset = std::int64_t{1} << 30;
 
 Expr CountOf(const std::vector<Expr>& shape, const Simplifier& known) {
   return Tidy(std::accumulate(shape.begin(), shape.end(), Int(1), Times), known);
@@ -25,6 +29,29 @@ std::vector<Expr> CellAt(Expr offset, const std::vector<Expr>& shape, const Simp
     offset = Quotient(offset, extent);
   }
   return cell;
+}
+
+/// The stored value, with `select(c, X + t, X)` as `X + select(c, t, 0)`, which is a reduction.
+Expr AsUpdate(const Store& store) {
+  const auto* select = store.value.As<Select>();
+  if (select == nullptr) return store.value;
+  for (const bool on_true : {true, false}) {
+    const Expr& changed = on_true ? select->true_value : select->false_value;
+    const std::optional<Update> update = MatchUpdate({store.tensor, store.indices, changed});
+    if (!update || update->term.type() != changed.type() ||
+        !SameExpr(update->accumulator, on_true ? select->false_value : select->true_value)) {
+      continue;
+    }
+    const bool subtracts = update->op == Kind::kSub;
+    std::optional<detail::Value> nothing =
+        IdentityOf(subtracts ? Kind::kAdd : update->op, changed.type());
+    if (!nothing || update->op >= Kind::kAnd) continue;
+    if (subtracts) nothing->real = 0;
+    const Expr term = on_true ? Make(Select{select->condition, update->term, nothing->ToLiteral()})
+                              : Make(Select{select->condition, nothing->ToLiteral(), update->term});
+    return MakeBinary(update->op, update->accumulator, term);
+  }
+  return store.value;
 }
 
 }  // namespace
@@ -43,6 +70,11 @@ ArrayAccess Extractor::AccessTo(int array, const std::vector<Expr>& cell) {
   if (std::ranges::mismatch(home, loops_).in1 != home.end() ||
       std::ranges::count(freed_, array) > 0) {
     Beyond(fmt::format("a use of {} outside its alloc and free", model_.arrays[array].name));
+  }
+  if (const Array& touched = model_.arrays[array]; touched.hides_scope && launch_.number != kNone) {
+    constexpr std::string_view kScopes[] = {"global", "@shared", "@local"};
+    assumptions_.Add(
+        fmt::format("{} is {}", touched.name, kScopes[static_cast<int>(touched.copies)]));
   }
   ArrayAccess access{.array = array, .under = draft_->under, .is_conditional = IsConditional()};
   for (const Expr& index : cell) access.cell.push_back(AddFormula(index));
@@ -105,24 +137,32 @@ Extractor::Operand Extractor::Read(ArrayAccess access) {
           .operation = AddOperation({.form = Form::kRead, .type = type, .read = read})};
 }
 
+bool Extractor::MarkAccumulator(int number, Kind op, const ArrayAccess& store) {
+  const Statement& statement = draft_->statement;
+  Operation& operation = model_.operations[number];
+  if (operation.form == Form::kRead) {
+    const ArrayAccess& read = statement.reads[operation.read];
+    return read.array == store.array &&
+           std::ranges::equal(read.cell, store.cell, [&](int a, int b) {
+             return SameExpr(statement.nest.formulas[a], statement.nest.formulas[b]);
+           });
+  }
+  if (operation.form != Form::kApply || operation.op.kind != op || operation.uses > 1) return false;
+  for (const int i : {0, 1}) {
+    if (!WithStack([&] { return MarkAccumulator(operation.operands[i], op, store); })) continue;
+    operation.accumulator = i;
+    return true;
+  }
+  return false;
+}
+
 void Extractor::Write(ArrayAccess access, const Operand& value) {
   Statement& statement = draft_->statement;
   statement.value = AsData(value);
-  Operation& root = model_.operations[statement.value];
-  const auto is_old_value = [&](int operand) {
-    const Operation& operation = model_.operations[operand];
-    if (operation.form != Form::kRead) return false;
-    const ArrayAccess& read = statement.reads[operation.read];
-    return read.array == access.array &&
-           std::ranges::equal(read.cell, access.cell, [&](int a, int b) {
-             return SameExpr(statement.nest.formulas[a], statement.nest.formulas[b]);
-           });
-  };
-  if (root.form == Form::kApply && IsChain(root.op.kind) && root.operands[0] != root.operands[1] &&
+  const Operation& root = model_.operations[statement.value];
+  if (root.form == Form::kApply && IsChain(root.op.kind) &&
       std::ranges::count(statement.reads, access.array, &ArrayAccess::array) == 1) {
-    for (const int i : {0, 1}) {
-      if (is_old_value(root.operands[i])) root.accumulator = i;
-    }
+    MarkAccumulator(statement.value, root.op.kind, access);
   }
   statement.write = std::move(access);
 }
@@ -136,6 +176,18 @@ std::vector<Extractor::Operand> Extractor::Indices(const List<Expr>& indices) {
 Extractor::Operand Extractor::Checked(const Operand& index, const Expr& extent) {
   assumptions_.Add("the data gives before no index that is out of range");
   Suggest(index, kInt32);
+  // Had `x + 1` wrapped instead of overflowing, it would be out of range: a fault either way.
+  if (index.operation != kNone && index.type.is_int() && index.type.bits() >= 32 &&
+      known_.Bounds(extent).max <= kSmallOffset) {
+    Operation& sum = model_.operations[index.operation];
+    const auto is_small = [&](int operand) {
+      const Operation& offset = model_.operations[operand];
+      return offset.form == Form::kConstant && std::abs(offset.constant.integer) < kSmallOffset;
+    };
+    if (sum.form == Form::kApply && sum.op.kind == Kind::kAdd &&
+        std::ranges::any_of(sum.operands, is_small))
+      sum.may_trap = false;
+  }
   return Apply({kInRange}, index.type, {index, {kInt64, extent, known_.Bounds(extent)}}, true);
 }
 
@@ -220,20 +272,20 @@ void Extractor::EmitStore(const Store& store, const Expr& lane, FunctionRef<Oper
     const Operand reached = Read(AccessTo(predicate_, {}));
     const Operand result = Given(reached, true, compute);
     Write(access, result);
+    // Where the branch is not taken, nothing uses an array that lives inside it.
+    if (predicates_[access.array] == predicate_) return;
     const Operation root = model_.operations[draft_->statement.value];
     const auto operand = [&](int i) {
       return Operand{.type = root.type, .operation = root.operands[i]};
     };
-    if (root.accumulator != kNone) {
+    if (root.accumulator != kNone &&
+        model_.operations[root.operands[root.accumulator]].form == Form::kRead) {
       // An update that is skipped adds the identity, which keeps it a reduction.
-      detail::Value nothing = NeutralOf(root.op.kind, root.type.is_unknown() ? kInt32 : root.type);
-      if (root.op.kind == Kind::kAdd) nothing.real = -0.0;
-      if (IsIdentity(root.op.kind, nothing, root.type)) {
+      if (const std::optional<detail::Value> nothing = IdentityOf(root.op.kind, root.type)) {
         const Operand term = Apply({Kind::kSelect}, root.type,
-                                   {reached, operand(1 - root.accumulator), Literal(nothing)});
+                                   {reached, operand(1 - root.accumulator), Literal(*nothing)});
         return Write(access, Apply(root.op, root.type, {operand(root.accumulator), term}));
       }
-      model_.operations[draft_->statement.value].accumulator = kNone;
     }
     ArrayAccess old = access;
     old.is_carry = true;
@@ -255,6 +307,11 @@ bool Extractor::WalkScatter(const Store& store) {
   if (!shape || shape->size() != store.indices.size()) {
     Beyond(fmt::format("an offset into {} that depends on data", store.tensor->name.view()));
   }
+  Emit([&] {
+    Require(Make(GT{(*shape)[at], Int(0)}), RunFault::kOutOfRange, [&] {
+      return fmt::format("a store to {}, which is empty,", store.tensor->name.view());
+    });
+  });
   const Scope scope(*this);
   const ModelLoop loop = NewLoop("element", Int(0), (*shape)[at]);
   Enter(loop);
@@ -336,7 +393,7 @@ void Extractor::WalkStore(const Store& store) {
                                 HintToDeclare(model_.arrays[ViewOf(store.tensor).array])));
   }
   if (WalkScatter(store)) return;
-  EmitStore(store, Int(0), [&] { return Translate(store.value, Mode::kData); });
+  EmitStore(store, Int(0), [&] { return Translate(AsUpdate(store), Mode::kData); });
 }
 
 }  // namespace cinn_ir::proving

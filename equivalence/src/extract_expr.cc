@@ -107,21 +107,32 @@ void Extractor::Suggest(const Operand& value, Type type) {
   if (!likely.is_float()) likely = type;
 }
 
-/// Whether `value` can stay an index, which it can where it does not wrap.
-bool Extractor::Fits(Operand& value, Mode mode, RunFault fault, const Expr& source) {
+/// Whether `value` can stay an index. If it `wraps`, leaving its type is no fault in any mode.
+bool Extractor::Fits(Operand& value, Mode mode, bool wraps, const Expr& source) {
   if (mode != Mode::kIndex && value.index.header()->weight > kHeaviestIndex) return false;
   if (value.index.header()->weight > 8 * kHeaviestIndex) Beyond("an index of this size");
   if (!value.type.is_integer()) return true;
   const Interval all = ValuesOf(value.type);
   if (value.range.min >= all.min && value.range.max <= all.max) return true;
   const Expr fits = InRange(value.index, Int(all.min), Int(all.max + 1));
-  if (mode == Mode::kIndex || (mode == Mode::kLet && !signature_.symbols.empty())) {
-    const bool is_fault = mode == Mode::kIndex && value.type.bits() < 64;
-    Require(fits, is_fault ? fault : RunFault::kCannotRun, [&] {
-      return fmt::format("{} overflows {}", PrintBrief(source), value.type.ToString());
-    });
+  const auto what = [&] {
+    return fmt::format("{} overflows {}", PrintBrief(source), value.type.ToString());
+  };
+  const int bits = value.type.bits();
+  if (mode == Mode::kIndex && !wraps) {
+    // Past the model's own limit there may be no fault yet, so none is confirmed.
+    const std::size_t count = draft_->statement.requirements.size();
+    Require(fits, RunFault::kOverflow, what);
+    if (bits == 64 && draft_->statement.requirements.size() > count) {
+      draft_->statement.requirements.back().is_conditional = true;
+    }
+  } else if (mode != Mode::kData && wrapping_ == Wrapping::kRuledOut && bits >= 32) {
+    Require(fits, RunFault::kCannotRun, what);
   } else if (AsInteger(Tidy(fits, known_)) != 1) {
-    return false;
+    if (mode != Mode::kIndex || bits == 64) return false;
+    value.index =
+        Plus(Remainder(Less(value.index, Int(all.min)), Int(all.max - all.min + 1)), Int(all.min));
+    value.range = all;
   }
   value.range = {std::max(value.range.min, all.min), std::min(value.range.max, all.max)};
   return true;
@@ -132,8 +143,7 @@ Extractor::Operand Extractor::Convert(const Operand& value, Type type, Mode mode
   if (value.index.defined() && type.is_integer()) {
     Operand result{type, value.index, value.range};
     if (value.type.is_bool()) result.index = Make(Select{value.index, Int(1), Int(0)});
-    // A cast wraps, even in an index.
-    if (Fits(result, mode, RunFault::kCannotRun, value.index)) return result;
+    if (Fits(result, mode, true, value.index)) return result;
   }
   return Apply({Kind::kCast, type}, type, {value});
 }
@@ -160,17 +170,21 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
     const bool is_affine = kind == Kind::kMul ? is_fixed(a) || is_fixed(b)
                                               : !divides || (is_fixed(b) && b.range.min > 0);
     Operand result{type, MakeBinary(kind, a.index, b.index), Combine(kind, a.range, b.range)};
-    if ((is_affine || mode != Mode::kData) && Fits(result, mode, RunFault::kOverflow, source)) {
+    if ((is_affine || mode != Mode::kData) && Fits(result, mode, false, source)) {
       return result;
     }
   }
+  const bool may_overflow =
+      mode == Mode::kIndex && type.is_integer() &&
+      (kind <= Kind::kMul || (divides && !(b.index.defined() && b.range.min >= 0)));
   if (kind == Kind::kSub) {
-    return Apply({Kind::kAdd}, type, {a, Apply({Kind::kMinus}, b.type, {b})});
+    // What is subtracted is widened first, which a dump may not show.
+    if (type.is_unknown() && b.type.is_uint())
+      Beyond(PrintBrief(source) + ", whose type is not declared");
+    const Operator negation{Kind::kMinus, type.is_unknown() ? kVoid : kUnknownType};
+    return Apply({Kind::kAdd}, type, {a, Apply(negation, b.type, {b})}, may_overflow);
   }
-  if (divides && common.is_unknown() && !b.index.defined()) {
-    assumptions_.Add("no undeclared integer is divided by zero");
-  }
-  return Apply({kind}, type, {a, b}, divides && common.is_integer() && !b.index.defined());
+  return Apply({kind}, type, {a, b}, may_overflow || (divides && !b.index.defined()));
 }
 
 Extractor::Operand Extractor::Separately(FunctionRef<Operand()> translate) {
@@ -221,7 +235,7 @@ Extractor::Operand Extractor::Choose(const Operand& condition, FunctionRef<Opera
                          ? Expr(Make(Or{test, b.index}))
                          : Make(Or{first, Make(And{Make(Not{test}), b.index})});
     }
-    if (Fits(result, mode, RunFault::kOverflow, test)) return result;
+    if (Fits(result, mode, false, test)) return result;
   }
   const Type common = Meet(a.type, b.type);
   return {.type = common,
@@ -329,7 +343,9 @@ Extractor::Operand Extractor::Compound(const Expr& expr, Mode mode) {
       return LoadIndirect(*expr.As<IndirectLoad>(), mode);
     case Kind::kMinus: {
       const Operand value = of(expr.As<Minus>()->value);
-      if (!value.index.defined()) return Apply({Kind::kMinus}, value.type, {value});
+      if (!value.index.defined())
+        return Apply({Kind::kMinus}, value.type, {value},
+                     mode == Mode::kIndex && value.type.is_integer());
       return Binary(Kind::kSub, {value.type, Int(0), {0, 0}}, value, mode, expr);
     }
     case Kind::kNot: {

@@ -17,6 +17,21 @@ const Store* OnlyStore(const Body& body) {
   return body->stmts.size() == 1 ? body->stmts[0].As<Store>() : nullptr;
 }
 
+/// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
+bool CountsInIntegers(const Expr& condition) {
+  const BinaryOp* op = AsBinary(condition);
+  if (condition.header()->heavy()) return true;
+  if (op == nullptr)
+    return !IsLeaf(condition.kind()) && !condition.Is<Load>() &&
+           AnyNode(condition, [](const Node& node) {
+             return node.header()->type.is_integer() &&
+                    (node.kind() <= Kind::kFloorMod || node.Is<Minus>() || node.Is<Sum>() ||
+                     node.Is<Product>());
+           });
+  return (condition.type().is_integer() && condition.kind() <= Kind::kFloorMod) ||
+         CountsInIntegers(op->a) || CountsInIntegers(op->b);
+}
+
 }  // namespace
 
 void Extractor::Walk(const Stmt& stmt) {
@@ -98,7 +113,7 @@ void Extractor::Dispatch(const Stmt& stmt) {
   }
 }
 
-void Extractor::WalkLoop(const Stmt& stmt, ModelLoop loop,
+void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
                          FunctionRef<void(const ModelLoop&)> body) {
   RequireUniform(loop.bounds.begin);
   RequireUniform(loop.bounds.end);
@@ -158,7 +173,7 @@ void Extractor::WalkPolyFor(const Stmt& stmt, const PolyFor& poly) {
     bind(each_test);
     Emit([&] {
       Operand value = Find(poly.var).value;
-      Fits(value, Mode::kIndex, RunFault::kOverflow, poly.var);
+      Fits(value, Mode::kIndex, false, poly.var);
       Translate(poly.condition, Mode::kIndex);
     });
   }
@@ -221,8 +236,8 @@ int Extractor::AddPredicate(FunctionRef<Operand()> condition) {
 void Extractor::WalkDataBranch(const Expr& condition, const IfThenElse& branch) {
   const Store* first = OnlyStore(branch.then_case);
   const Store* second = OnlyStore(branch.else_case);
-  if (first != nullptr && second != nullptr && first->tensor.SameAs(second->tensor) &&
-      first->value.type() == second->value.type() &&
+  if (first != nullptr && second != nullptr && !CountsInIntegers(condition) &&
+      first->tensor.SameAs(second->tensor) && first->value.type() == second->value.type() &&
       std::ranges::equal(first->indices, second->indices, SameExpr)) {
     return WalkStore(
         {first->tensor, first->indices, Make(Select{condition, first->value, second->value})});
@@ -263,10 +278,6 @@ void Extractor::WalkLet(const Let& let) {
         result.index = Tidy(result.index, known_);
         binding.value = result;
         return;
-      }
-      if (predicate_ != kNone) {
-        result = Apply({Kind::kSelect}, result.type,
-                       {reached, result, Literal({type.is_unknown() ? kInt32 : type})});
       }
       model_.arrays[array].type = result.type;
       Write(AccessTo(array, std::vector<Expr>(lanes > 1 ? 1 : 0, lane)), result);

@@ -37,8 +37,10 @@ Extractor::Scope::~Scope() {
   owner_.predicate_ = predicate_;
 }
 
-Extractor::Extractor(const Signature& signature, const Deadline& deadline, Assumptions& assumptions)
+Extractor::Extractor(const Signature& signature, Wrapping wrapping, const Deadline& deadline,
+                     Assumptions& assumptions)
     : signature_(signature),
+      wrapping_(wrapping),
       deadline_(deadline),
       assumptions_(assumptions),
       known_(signature.Known()) {}
@@ -105,6 +107,7 @@ int Extractor::AddArray(Array array) {
   }
   model_.arrays.push_back(std::move(array));
   homes_.push_back(loops_);
+  predicates_.push_back(predicate_);
   return static_cast<int>(model_.arrays.size()) - 1;
 }
 
@@ -140,6 +143,12 @@ void Extractor::Declare(const Buffer& buffer) {
   }
   if (IsPrivateTo(buffer, "blockIdx.x")) array.copies = Array::Copies::kPerBlock;
   if (IsPrivateTo(buffer, {})) array.copies = Array::Copies::kPerThread;
+  if (!array.shape && buffer->scope.empty()) {
+    // A dump gives the scope of a cache in its name, and of nothing else.
+    if (array.name.ends_with("_shared_temp_buffer")) array.copies = Array::Copies::kPerBlock;
+    if (array.name.ends_with("_local_temp_buffer")) array.copies = Array::Copies::kPerThread;
+    array.hides_scope = true;
+  }
   Binding binding;
   binding.shape = array.shape;
   binding.array = AddArray(std::move(array));

@@ -13,7 +13,8 @@ namespace cinn_ir::proving {
 
 class Extractor {
  public:
-  Extractor(const Signature& signature, const Deadline& deadline, Assumptions& assumptions);
+  Extractor(const Signature& signature, Wrapping wrapping, const Deadline& deadline,
+            Assumptions& assumptions);
 
   Model Run(const FuncNode& func, Side side) &&;
 
@@ -94,7 +95,7 @@ class Extractor {
   void Walk(const Stmt& stmt);
   void Dispatch(const Stmt& stmt);
   Operand IndexNow(const Expr& expr);
-  void WalkLoop(const Stmt& stmt, ModelLoop loop, FunctionRef<void(const ModelLoop&)> body);
+  void WalkLoop(const Stmt& stmt, const ModelLoop& loop, FunctionRef<void(const ModelLoop&)> body);
   void WalkPolyFor(const Stmt& stmt, const PolyFor& poly);
   void WalkBranch(const IfThenElse& branch);
   void WalkDataBranch(const Expr& condition, const IfThenElse& branch);
@@ -116,7 +117,7 @@ class Extractor {
   Operand Literal(const detail::Value& value);
   Operand Apply(const Operator& op, Type type, const std::vector<Operand>& operands,
                 bool may_trap = false);
-  bool Fits(Operand& value, Mode mode, RunFault fault, const Expr& source);
+  bool Fits(Operand& value, Mode mode, bool wraps, const Expr& source);
   int AsData(const Operand& value);
   Operand Separately(FunctionRef<Operand()> translate);
   Operand Under(const Expr& condition, FunctionRef<Operand()> translate);
@@ -128,6 +129,8 @@ class Extractor {
   ArrayAccess Locate(const Tensor& tensor, std::vector<Expr> indices);
   ArrayAccess AccessTo(int array, const std::vector<Expr>& cell);
   Operand Read(ArrayAccess access);
+  /// Whether a chain of `op` leads from this operation to the old value of the element.
+  bool MarkAccumulator(int number, Kind op, const ArrayAccess& store);
   void Write(ArrayAccess access, const Operand& value);
   Operand LoadFrom(const Load& load);
   Operand LoadIndirect(const IndirectLoad& load, Mode mode);
@@ -139,6 +142,7 @@ class Extractor {
   void EmitStore(const Store& store, const Expr& lane, FunctionRef<Operand()> value);
 
   const Signature& signature_;
+  Wrapping wrapping_;
   const Deadline& deadline_;
   Assumptions& assumptions_;
   Model model_;
@@ -160,6 +164,8 @@ class Extractor {
 
   /// For each array, the loops around the start of its life.
   std::vector<std::vector<int>> homes_;
+  /// For each array, the predicate under which it lives.
+  std::vector<int> predicates_;
   std::vector<int> freed_;
   std::vector<int> gathered_;
 };

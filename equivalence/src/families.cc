@@ -26,10 +26,10 @@ class Flattener {
 
   bool Opens(const Family& family, bool on_spine) {
     const ValueRef value = family.term;
-    if (!graph_.MayBeChain(value, op_, false) || std::ranges::count(path_, value) > 0) return false;
+    if (!graph_.MayBeChain(value, op_, 0) || std::ranges::count(path_, value) > 0) return false;
     if (on_spine) return family.age == 0 || reach_ >= Reach::kSpine;
     if (reach_ != Reach::kPartials) return reach_ == Reach::kAll;
-    if (!graph_.IsFold(value)) return graph_.MayBeChain(value, op_, true);
+    if (!graph_.IsFold(value)) return graph_.MayBeChain(value, op_, 1);
     return std::ranges::all_of(graph_.FlowOf(value).updates, [](const Flow::Updates& updates) {
       return updates.to.Reversed().IsFunction();
     });
@@ -59,9 +59,9 @@ class Flattener {
   void AddOperands(const Family& whole, bool on_spine) {
     const Operation& operation = graph_.at(whole.term);
     int spine = operation.accumulator;
-    for (const bool reduces : {true, false}) {
+    for (const int stores : {1, 0}) {
       for (const int i : {0, 1}) {
-        if (spine == kNone && graph_.MayBeChain({operation.operands[i]}, op_, reduces)) spine = i;
+        if (spine == kNone && graph_.MayBeChain({operation.operands[i]}, op_, stores)) spine = i;
       }
     }
     spine = std::max(spine, 0);
@@ -90,11 +90,12 @@ class Flattener {
       const int update = updates.statement;
       const Relation members = whole.at.Then(graph_.ToUpdates(whole.term, updates));
       if (members.IsEmpty()) continue;
-      const Model& model = graph_.model();
-      Add({graph_.TermOf(update), members.ToSecond(),
-           whole.rank + graph_.instances().VarsOf(update).size(), whole.is_negated, whole.age,
-           update, model.operations[model.statements[update].value].accumulator == 1},
-          false);
+      const std::size_t rank = whole.rank + graph_.instances().VarsOf(update).size();
+      int step = 0;
+      for (const auto& [term, is_left] : graph_.TermsOf(update)) {
+        Add({term, members.ToSecond(), rank, whole.is_negated, whole.age, update, step++, is_left},
+            false);
+      }
     }
   }
 

@@ -18,6 +18,8 @@ struct Family {
   /// `update` statements run.
   int age = 0;
   int update = kNone;
+  /// Its place among the terms of that update.
+  int step = 0;
   bool is_left_operand = false;
 };
 

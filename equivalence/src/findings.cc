@@ -52,6 +52,12 @@ bool AreConcurrent(const Suspect& suspect, const Tracer& tracer) {
   const Instance& first = suspect.at;
   const Instance& second = suspect.other;
   const int array = AccessOf(model, first, suspect.read).array;
+  const bool is_bound =
+      !suspect.loop ||
+      model.loops[model.statements[first.statement].loops[*suspect.loop]].kind == ForKind::kBound;
+  if (is_bound && model.arrays[array].hides_scope &&
+      model.arrays[array].copies == Array::Copies::kOne)
+    return false;
   if (DifferOn(model, first, second, model.OwnerLoops(first.statement, array))) return false;
   const Launch& launch = model.statements[first.statement].launch;
   const std::size_t shared =

@@ -126,6 +126,7 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
     writers.push_back(writer);
     depths.insert(model().CommonDepth(read.statement, writer));
   }
+  instances_.deadline().Check();
   Flow flow;
   Set open = instances_.Domain(read.statement, read.access->under);
   const auto take = [&](std::vector<Flow::Source> found, std::size_t depth) {

@@ -32,9 +32,14 @@ bool Graph::IsFold(ValueRef value) const {
          !FlowOf(value).updates.empty();
 }
 
-ValueRef Graph::TermOf(int update) const {
-  const Operation& root = model_.operations[model_.statements[update].value];
-  return {root.operands[1 - root.accumulator]};
+std::vector<UpdateTerm> Graph::TermsOf(int update) const {
+  std::vector<UpdateTerm> terms;
+  for (const Operation* link = &at({model_.statements[update].value}); link->accumulator != kNone;
+       link = &at({link->operands[link->accumulator]})) {
+    terms.push_back({{link->operands[1 - link->accumulator]}, link->accumulator == 1});
+  }
+  std::ranges::reverse(terms);
+  return terms;
 }
 
 const std::vector<Branch>& Graph::Branches(ValueRef value) {
@@ -76,7 +81,7 @@ ValueRef Graph::Simplest(ValueRef value) {
       return operand && IsIdentity(kind, *operand, operation.type);
     };
     if ((kind == Kind::kMinus || kind == Kind::kNot) && first.form == Form::kApply &&
-        first.op.kind == kind) {
+        first.op == operation.op) {
       value = {first.operands[0]};
     } else if (kind == Kind::kSelect && constant(0)) {
       value = {operation.operands[constant(0)->integer != 0 ? 1 : 2]};
@@ -150,24 +155,26 @@ std::optional<Value> Graph::ConstantIn(ValueRef value, const Set& set, int fuel)
   return constant;
 }
 
-bool Graph::MayBeChain(ValueRef value, Kind op, bool reduces) {
-  const auto [entry, is_new] = chains_.try_emplace({value, op, reduces}, false);
-  if (is_new) entry->second = WithStack([&] { return FindChain(Simplest(value), op, reduces); });
+bool Graph::MayBeChain(ValueRef value, Kind op, int stores) {
+  const auto [entry, is_new] = chains_.try_emplace({value, op, stores}, false);
+  if (is_new) entry->second = WithStack([&] { return FindChain(Simplest(value), op, stores); });
   return entry->second;
 }
 
-bool Graph::FindChain(ValueRef value, Kind op, bool reduces) {
+bool Graph::FindChain(ValueRef value, Kind op, int stores) {
   if (IsFold(value)) return FlowOf(value).op == op;
   const Operation& operation = at(value);
   if (operation.form != Form::kApply) {
-    return std::ranges::any_of(Branches(value), [&](const Branch& branch) {
-      return MayBeChain(branch.next, op, reduces);
-    });
+    return std::ranges::any_of(
+        Branches(value), [&](const Branch& branch) { return MayBeChain(branch.next, op, stores); });
   }
-  if (operation.op.kind == op && (!reduces || operation.accumulator != kNone)) return true;
+  if (operation.accumulator != kNone &&
+      at({operation.operands[operation.accumulator]}).form == Form::kRead && stores > 0)
+    --stores;
+  if (operation.op.kind == op && stores == 0) return true;
   return (operation.op.kind == op || (operation.op.kind == Kind::kMinus && op == Kind::kAdd)) &&
          std::ranges::any_of(operation.operands,
-                             [&](int operand) { return MayBeChain({operand}, op, reduces); });
+                             [&](int operand) { return MayBeChain({operand}, op, stores); });
 }
 
 }  // namespace cinn_ir::proving

@@ -33,6 +33,11 @@ struct Branch {
   }
 };
 
+struct UpdateTerm {
+  ValueRef value;
+  bool is_left_operand;
+};
+
 class Graph {
  public:
   /// Without `takes_shortcuts`, branches and updates lead only to instances that really run.
@@ -53,27 +58,27 @@ class Graph {
   const std::vector<Branch>& Branches(ValueRef value);
   /// From the instances of a fold to those of one of its updates.
   Relation ToUpdates(ValueRef fold, const Flow::Updates& updates);
-  /// What an update combines with the old value.
-  ValueRef TermOf(int update) const;
+  /// What an update combines with the old value, in order.
+  std::vector<UpdateTerm> TermsOf(int update) const;
 
   /// Steps over what keeps the bits, such as `x * 1`.
   ValueRef Simplest(ValueRef value);
   std::optional<detail::Value> ConstantOf(ValueRef value);
   /// The same in these instances, where an index may have one value too.
-  std::optional<detail::Value> ConstantIn(ValueRef value, const Set& instances, int fuel = 8);
-  /// Whether some case of it is a chain of `op`, and if `reduces`, one with an accumulator.
-  bool MayBeChain(ValueRef value, Kind op, bool reduces);
+  std::optional<detail::Value> ConstantIn(ValueRef value, const Set& set, int fuel = 8);
+  /// Whether some case of it is a chain of `op` in which at least this many stores accumulate.
+  bool MayBeChain(ValueRef value, Kind op, int stores);
 
  private:
   std::optional<detail::Value> FindConstant(ValueRef value);
-  bool FindChain(ValueRef value, Kind op, bool reduces);
+  bool FindChain(ValueRef value, Kind op, int stores);
 
   Dataflow& flow_;
   const Model& model_;
   Shortcuts shortcuts_;
   std::map<ValueRef, std::vector<Branch>> branches_;
   std::map<ValueRef, std::optional<detail::Value>> constants_;
-  std::map<std::tuple<ValueRef, Kind, bool>, bool> chains_;
+  std::map<std::tuple<ValueRef, Kind, int>, bool> chains_;
 };
 
 }  // namespace cinn_ir::proving

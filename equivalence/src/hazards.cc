@@ -39,6 +39,7 @@ class RaceFinder {
       const std::vector<Site> sites = SitesOf(model_, array);
       for (std::size_t i = 0; i < model_.arrays[array].writers.size(); ++i) {
         for (std::size_t j = i; j < sites.size(); ++j) {
+          instances_.deadline().Tick();
           // An accumulator races only where its store does.
           if (!instances_.IsWrite(sites[j]) && IsOwnCell(sites[j])) continue;
           BetweenIterations(sites[i], sites[j]);
@@ -64,13 +65,19 @@ class RaceFinder {
       const ArrayAccess* first = model_.statements[site.statement].reads.data();
       return instances_.IsWrite(site) ? kNone : static_cast<int>(site.access - first);
     };
+    const Array& array = model_.arrays[a.access->array];
     report_({.fault = RunFault::kRace,
              .at = {a.statement},
              .read = read_of(a),
              .other = {b.statement},
              .other_read = read_of(b),
              .loop = loop,
-             .doubt = "there may be a race on " + model_.arrays[a.access->array].name},
+             .is_conditional = a.access->is_conditional || b.access->is_conditional,
+             .doubt =
+                 fmt::format("there may be a race on {}{}", array.name,
+                             array.hides_scope ? ", so its scope matters; " + HintToDeclare(array) +
+                                                     " with `@local`, `@shared` or neither"
+                                               : "")},
             pairs.Pairs());
   }
 
@@ -168,11 +175,13 @@ void FindBrokenRequirements(Instances& instances, int number, const Report& repo
     const Requirement& requirement = statement.requirements[i];
     const Expr& condition = instances.NestOf(number).formulas[requirement.condition];
     if (AsInteger(condition) == 1) continue;
-    const Suspect suspect{.fault = requirement.fault,
-                          .at = {number},
-                          .requirement = i,
-                          .doubt = fmt::format("it cannot be ruled out: {} {}", requirement.what,
-                                               requirement.tensor)};
+    const Suspect suspect{
+        .fault = requirement.fault,
+        .at = {number},
+        .requirement = i,
+        .is_conditional = requirement.is_conditional && requirement.fault != RunFault::kOverflow,
+        .doubt = fmt::format("it cannot be ruled out: {}{}{}", requirement.what,
+                             requirement.tensor.empty() ? "" : " to ", requirement.tensor)};
     const bool is_overflow =
         requirement.fault == RunFault::kOverflow || requirement.fault == RunFault::kCannotRun;
     const auto multiplies = [](const Bounds& each) { return IsNonlinear(each.end); };
@@ -221,6 +230,7 @@ void FindHazards(Dataflow& flow, FunctionRef<void(const Suspect&, const Set&)> r
       report({.fault = RunFault::kUnwrittenRead,
               .at = {number},
               .read = read,
+              .is_conditional = reads[read].is_conditional,
               .doubt = fmt::format("{} may be read before it is written",
                                    model.arrays[reads[read].array].name)},
              unwritten);

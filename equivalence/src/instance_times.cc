@@ -94,12 +94,12 @@ void Instances::JoinTimes(int a, int b, std::vector<Time>& times, bool keeps_ord
         high.extent.defined() && low.extent.defined() ? Times(high.extent, low.extent) : Expr();
     const auto& [first, second] = high.values;
     if (!by_arithmetic) {
-      const Time whole{{Whole(first, low.values.first), Whole(second, low.values.second)}, extent};
+      Time whole{{Whole(first, low.values.first), Whole(second, low.values.second)}, extent};
       if (whole.values.first.defined() && whole.values.second.defined()) return whole;
     } else if (low.extent.defined() && (DividesBySize(first) || DividesBySize(second))) {
-      const Time whole{{Tidy(Plus(Times(first, low.extent), low.values.first), Of(a).known),
-                        Tidy(Plus(Times(second, low.extent), low.values.second), Of(b).known)},
-                       extent};
+      Time whole{{Tidy(Plus(Times(first, low.extent), low.values.first), Of(a).known),
+                  Tidy(Plus(Times(second, low.extent), low.values.second), Of(b).known)},
+                 extent};
       if (!IsNonlinear(whole.values.first) && !IsNonlinear(whole.values.second)) return whole;
     }
     return std::nullopt;

@@ -8,7 +8,7 @@
 namespace cinn_ir::proving {
 namespace {
 
-/// The solver takes a product of sizes for one more size, and must be told when it is 0.
+/// The solver takes a product of sizes for one more size, and must be told what it can be.
 void AppendProductLaws(const Expr& expr, const Nest& nest, std::vector<Expr>& laws) {
   AnyNode(expr, [&](const Node& node) {
     const auto* product = node.As<Mul>();
@@ -17,14 +17,26 @@ void AppendProductLaws(const Expr& expr, const Nest& nest, std::vector<Expr>& la
     if (!nest.IsFixed(whole)) return false;
     const Expr has_zero = Make(Or{Make(EQ{product->a, Int(0)}), Make(EQ{product->b, Int(0)})});
     laws.push_back(Make(Or{Make(Not{has_zero}), Make(EQ{whole, Int(0)})}));
+    for (const auto& [factor, size] :
+         {std::pair(product->a, product->b), {product->b, product->a}}) {
+      const auto* quotient = factor.As<FloorDiv>();
+      if (quotient == nullptr || !SameExpr(quotient->b, size)) continue;
+      laws.push_back(
+          Make(Or{Make(LE{size, Int(0)}), InRange(quotient->a, whole, Plus(whole, size))}));
+    }
     return false;
   });
 }
 
 }  // namespace
 
-Instances::Instances(const Model& model, const Signature& signature, Solver& solver)
-    : model_(model), solver_(solver), known_(signature.Known()), entries_(model.statements.size()) {
+Instances::Instances(const Model& model, const Signature& signature, Solver& solver,
+                     const Deadline& deadline)
+    : model_(model),
+      solver_(solver),
+      deadline_(deadline),
+      known_(signature.Known()),
+      entries_(model.statements.size()) {
   for (const auto& [var, range] : signature.symbols) {
     if (range.is_bounded())
       symbol_ranges_.push_back(InRange(var, Int(range.min), Int(range.max + 1)));
@@ -33,6 +45,7 @@ Instances::Instances(const Model& model, const Signature& signature, Solver& sol
 }
 
 Instances::Entry& Instances::Of(int statement) {
+  deadline_.Tick();
   std::unique_ptr<Entry>& entry = entries_[statement];
   if (!entry) {
     const Nest nest = Normalize(model_.statements[statement], known_, solver_);
@@ -43,6 +56,16 @@ Instances::Entry& Instances::Of(int statement) {
 
 Simplifier Instances::KnownAsWritten(int statement) const {
   return KnownIn(model_.statements[statement].nest, known_);
+}
+
+Set Instances::ConsistentSymbols() {
+  std::vector<Expr> laws;
+  for (int statement = 0; !symbol_ranges_.empty() && statement < std::ssize(entries_);
+       ++statement) {
+    for (const Bounds& each : NestOf(statement).bounds)
+      AppendProductLaws(each.end, NestOf(statement), laws);
+  }
+  return solver_.Where({}, laws);
 }
 
 const Set& Instances::Domain(int statement, int under) {

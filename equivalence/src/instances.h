@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "deadline.h"
 #include "signature.h"
 
 namespace cinn_ir::proving {
@@ -31,12 +32,17 @@ class Instances {
     Relation together;
   };
 
-  Instances(const Model& model, const Signature& signature, Solver& solver);
+  Instances(const Model& model, const Signature& signature, Solver& solver,
+            const Deadline& deadline);
 
   const Model& model() const { return model_; }
   Solver& solver() const { return solver_; }
+  const Deadline& deadline() const { return deadline_; }
   /// The values that the symbols may take.
   const Set& symbols() const { return symbols_; }
+
+  /// Those at which the products of symbols that stand in bounds have values that they can have.
+  Set ConsistentSymbols();
 
   const Nest& NestOf(int statement) { return Of(statement).nest; }
   const std::vector<Var>& VarsOf(int statement) { return Of(statement).vars; }
@@ -101,6 +107,7 @@ class Instances {
 
   const Model& model_;
   Solver& solver_;
+  const Deadline& deadline_;
   Simplifier known_;
   std::vector<Expr> symbol_ranges_;
   Set symbols_;

@@ -24,19 +24,29 @@ constexpr double kMostSteps = 5'000'000;
 
 /// Sizes to try where no proof points at any.
 std::vector<Numbers> SizesToTry(const Signature& signature) {
-  constexpr int kDraws = 12;
+  constexpr int kDraws = 14;
   std::mt19937 random(1);
   std::vector<Numbers> all;
   for (int draw = 0; draw < kDraws; ++draw) {
     Numbers sizes;
     for (const auto& [var, range] : signature.symbols) {
       const auto position = std::ssize(sizes);
-      const std::int64_t fixed[] = {5 + 2 * position, 8, 3 - position % 2, 1, 0};
+      const std::int64_t fixed[] = {5 + 2 * position, 8,  3 - position % 2, 1, 0,
+                                    -2 - position,    300};
       const std::int64_t size =
           draw < std::ssize(fixed) ? fixed[draw] : static_cast<int>(random() % 20) - 2;
       sizes.push_back(std::clamp(range.min > 1 ? range.min + size : size, range.min, range.max));
     }
-    if (std::ranges::count(all, sizes) == 0) all.push_back(std::move(sizes));
+    // A number that is no size may be as large as its type.
+    for (std::size_t i = 0; draw >= kDraws - 2 && i < sizes.size(); ++i) {
+      const Interval range = signature.symbols[i].range;
+      if (range.max == INT32_MAX) sizes[i] = draw % 2 == 0 ? range.max : range.min;
+    }
+    const auto holds = [&](const Expr& condition) {
+      return signature.At(sizes).Of(condition).min == 1;
+    };
+    if (std::ranges::count(all, sizes) == 0 && std::ranges::all_of(signature.preconditions, holds))
+      all.push_back(std::move(sizes));
   }
   return all;
 }
@@ -95,8 +105,16 @@ class Inquiry {
   Finding Investigate() {
     signature_.emplace(funcs_, assumptions_);
     subject_.emplace(Subject{funcs_, *signature_});
+    Finding finding = InvestigateWith(Wrapping::kRuledOut);
+    if (finding || !models_ || ModelsHold()) return finding;
+    doubt_.clear();
+    return InvestigateWith(Wrapping::kModelled);
+  }
+
+  Finding InvestigateWith(Wrapping wrapping) {
+    models_.reset();
     Guarded([&] {
-      models_ = Extract(funcs_, *signature_, deadline_, assumptions_);
+      models_ = Extract(funcs_, *signature_, wrapping, deadline_, assumptions_);
       return Finding();
     });
     if (!models_) return Search();
@@ -105,6 +123,7 @@ class Inquiry {
         signature_->symbols.empty() ? Judge({}, deadline_).Steps() : kMostSteps * 2;
     const bool is_small = options_.bounded_fallback && steps <= kFewSteps;
     if (Finding finding = Prove(true, is_small ? 0.1 : 0.6)) return finding;
+    if (!ModelsHold()) return std::nullopt;
     if (Finding finding = Guarded([&] { return is_small ? Exhaust(0.7) : Search(); }))
       return finding;
     if (Finding finding = Prove(false, 0.6)) return finding;
@@ -178,11 +197,12 @@ class Inquiry {
 
   Finding Prove(bool folds, double share) {
     const Attempt attempt = proving::Prove(*models_, *signature_, folds, deadline_.Share(share));
+    is_faithful_ |= attempt.is_faithful;
     if (attempt.is_safe) safety_ = attempt.assumptions;
     if (attempt.verdict) return Proved(*attempt.verdict, attempt.assumptions);
     Doubt(attempt.doubt);
     const Deadline deadline = deadline_.Share(0.5);
-    for (const Suspect& suspect : attempt.suspects) {
+    for (const Suspect& suspect : ModelsHold() ? attempt.suspects : std::vector<Suspect>()) {
       Finding finding = Admitted(Guarded([&] {
         ElementJudge judge = Judge(suspect.symbols, deadline);
         return suspect.fault ? ConfirmFault(*subject_, suspect, judge.tracer(suspect.side))
@@ -197,14 +217,14 @@ class Inquiry {
 
   /// Whether no index wraps where the model takes it not to.
   bool ModelsHold() const {
-    return models_ && (safety_ || !AnyRequirement(*models_, [](const Requirement& requirement) {
-                         return requirement.fault == RunFault::kCannotRun;
-                       }));
+    return (is_faithful_ || !AnyRequirement(*models_, [](const Requirement& requirement) {
+              return requirement.fault == RunFault::kCannotRun;
+            }));
   }
 
   /// Runs on several inputs, if the data may matter. `is_clean` says that all ran to their ends.
   RunOutcome RunOn(const Numbers& sizes, const Deadline& deadline) {
-    const bool is_oblivious = models_ && std::ranges::all_of(*models_, IsOblivious) && ModelsHold();
+    const bool is_oblivious = models_ && std::ranges::all_of(*models_, IsOblivious);
     if (is_oblivious && safety_ && signature_->symbols.empty()) return {true};
     RunOutcome outcome;
     for (int seed = 1; seed <= (is_oblivious ? 1 : 4); ++seed) {
@@ -229,13 +249,13 @@ class Inquiry {
       const double steps = models_ ? Judge(sizes, deadline).Steps() : 0;
       RunOutcome run = steps <= kMostSteps ? RunOn(sizes, deadline) : RunOutcome();
       Finding finding = std::move(run.finding);
-      if (!finding && ModelsHold()) {
+      if (!finding && models_) {
         ElementJudge judge = Judge(sizes, deadline);
         finding = Admitted(steps <= kFewSteps ? judge.JudgeAll() : judge.JudgeSome(8));
       }
       if (finding && finding->verdict == Verdict::kDifferent) return finding;
-      // What `before` does when a size is 0 or 1 does not clear it.
-      has_run |= !finding && std::ranges::all_of(sizes, [](std::int64_t size) { return size > 1; });
+      // What `before` does at the smallest sizes does not clear it.
+      has_run |= !finding && std::ranges::all_of(sizes, [](std::int64_t size) { return size > 4; });
       if (!fault_in_before) fault_in_before = std::move(finding);
     }
     return has_run || safety_ || MayTrapOnData() ? std::nullopt : fault_in_before;
@@ -250,7 +270,6 @@ class Inquiry {
     if (run.finding && (run.finding->verdict == Verdict::kDifferent || !MayTrapOnData())) {
       return std::move(run.finding);
     }
-    if (!ModelsHold()) return std::nullopt;
     ElementJudge judge = Judge({}, deadline);
     if (Finding finding = judge.JudgeAll()) return Admitted(std::move(finding));
     const bool is_safe = safety_ || (run.is_clean && std::ranges::all_of(*models_, IsOblivious));
@@ -278,6 +297,7 @@ class Inquiry {
   std::vector<Numbers> leads_;
   bool hides_outputs_ = false;
   bool may_be_same_ = true;
+  bool is_faithful_ = false;
 };
 
 LoweredFunc FunctionIn(const Node& program, std::string_view side) {

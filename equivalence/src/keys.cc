@@ -39,7 +39,7 @@ Keys::Inputs Keys::FindNearest(ValueRef value) {
   if (graph_.IsFold(value)) {
     add({value.operation, Part::kSource}, 0);
     for (const Flow::Updates& updates : graph_.FlowOf(value).updates) {
-      add(graph_.TermOf(updates.statement), 1);
+      for (const UpdateTerm& term : graph_.TermsOf(updates.statement)) add(term.value, 1);
     }
   } else if (operation.form == Form::kRead) {
     for (const Branch& branch : graph_.Branches(value)) add(branch.next, 0);
@@ -90,7 +90,9 @@ Relation Keys::Find(ValueRef value, int input) {
   if (is_fold) {
     add({value.operation, Part::kSource}, {});
     for (const Flow::Updates& updates : graph_.FlowOf(value).updates) {
-      add(graph_.TermOf(updates.statement), graph_.ToUpdates(value, updates), 1);
+      for (const UpdateTerm& term : graph_.TermsOf(updates.statement)) {
+        add(term.value, graph_.ToUpdates(value, updates), 1);
+      }
     }
   } else if (operation.form == Form::kRead) {
     const std::vector<Branch>& branches = graph_.Branches(value);

@@ -12,6 +12,11 @@ namespace {
 
 Outcome Fails(const Relation& pairs, bool is_final) { return {Grade::kUnproved, pairs, is_final}; }
 
+Outcome FailingBoth(const Outcome& a, const Outcome& b) {
+  const Relation both = a.failing & b.failing;
+  return both.IsEmpty() ? Fails(a.failing, false) : Fails(both, a.is_final && b.is_final);
+}
+
 }  // namespace
 
 Matcher::Matcher(BothSides<Dataflow*> flows, Set sizes, const Deadline& deadline)
@@ -153,7 +158,7 @@ Outcome Matcher::Remembered(const Pair& values, const Relation& pairs) {
     const Relation all = hull.From(graph(kBefore).DomainOf(values[kBefore]))
                              .To(graph(kAfter).DomainOf(values[kAfter]))
                              .When(sizes_);
-    const Outcome outcome = Pursue(values, memo, {hull, true}, all);
+    Outcome outcome = Pursue(values, memo, {hull, true}, all);
     if (outcome) return outcome;
     const Relation own = outcome.failing & pairs;
     if (outcome.is_final && !own.IsEmpty()) return Fails(own, true);
@@ -212,10 +217,7 @@ Outcome Matcher::Compound(const Pair& values, const Relation& pairs) {
     outcome = Operands(values, pairs, false);
     if (!outcome && Commutes(a.op.kind, type)) {
       const Outcome swapped = Operands(values, pairs, true);
-      if (swapped) return swapped;
-      const Relation both = outcome.failing & swapped.failing;
-      outcome = both.IsEmpty() ? Fails(outcome.failing, false)
-                               : Fails(both, outcome.is_final && swapped.is_final);
+      outcome = swapped ? swapped : FailingBoth(outcome, swapped);
     }
     if (outcome.grade == Grade::kExact && b.may_trap) NoteTrap(values, pairs);
     if (outcome) return outcome;
@@ -227,9 +229,9 @@ Outcome Matcher::Compound(const Pair& values, const Relation& pairs) {
     const Kind op = is_fold ? graph(side).FlowOf(values[side]).op : operation.op.kind;
     if ((!is_fold && operation.form != Form::kApply) || !IsChain(op) || tried == op) continue;
     tried = op;
-    // Floats may be regrouped only in a reduction.
-    if (!RegroupsExactly(type) && !graph(kBefore).MayBeChain(values[kBefore], op, true) &&
-        !graph(kAfter).MayBeChain(values[kAfter], op, true)) {
+    // Floats may be regrouped only in a reduction, which one update in place is not.
+    if (!RegroupsExactly(type) && !graph(kBefore).MayBeChain(values[kBefore], op, 2) &&
+        !graph(kAfter).MayBeChain(values[kAfter], op, 2)) {
       continue;
     }
     outcome = MatchChains(*this, values, pairs, op, type);

@@ -12,6 +12,11 @@ bool HasTrap(const Model& model) {
   return std::ranges::any_of(model.operations, &Operation::may_trap);
 }
 
+double Array::Admitted(double value) const {
+  const bool is_free = std::isinf(begin) && std::isinf(end);
+  return is_free || (value >= begin && value < end) ? value : std::isinf(begin) ? end - 1 : begin;
+}
+
 bool ModelLoop::is_thread() const {
   return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
 }

@@ -6,6 +6,7 @@
 #include <cinn_ir/scalar.h>
 #include <cinn_ir/simplifier.h>
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,12 +37,20 @@ struct Array {
   bool is_internal = false;
   Direction direction = Direction::kUnknown;
   Copies copies = Copies::kOne;
+  /// Whether `copies` is only what the name of an undeclared temporary suggests.
+  bool hides_scope = false;
   /// It starts unwritten in each iteration of this many loops.
   std::size_t depth = 0;
   /// If `type` is unknown, what the uses suggest.
   Type likely_type = {};
+  /// The declared range of a scalar that is no symbol. Only counterexamples keep to it.
+  double begin = -HUGE_VAL;
+  double end = HUGE_VAL;
   std::vector<int> writers = {};
   std::vector<int> readers = {};
+
+  /// `value`, or else a number that is in the range.
+  double Admitted(double value) const;
 };
 
 struct Bounds {
@@ -118,7 +127,7 @@ struct Operation {
   int read = kNone;
   int statement = kNone;
   int under = kNone;
-  /// Which operand is the old value of the element that the statement stores to, if any is.
+  /// In a chain from the old value of the element that is stored to: the operand that leads to it.
   int accumulator = kNone;
   int uses = 0;
   /// Whether some data makes it fault. It is evaluated if each condition has the given value.

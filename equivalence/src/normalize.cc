@@ -11,6 +11,8 @@ namespace {
 
 using Values = std::vector<std::pair<Var, Expr>>;
 
+constexpr std::size_t kMostNewVars = 24;
+
 class Normalizer {
  public:
   Normalizer(const Statement& statement, const Simplifier& symbols, Solver& solver)
@@ -242,6 +244,7 @@ class Normalizer {
 
   /// Makes two variables of one that is divided.
   bool Unfuse() {
+    if (nest_.bounds.size() > statement_.loops.size() + kMostNewVars) return false;
     for (const bool by_literal : {true, false}) {
       for (const Linear& sum : sums_) {
         for (const Linear::Term& term : sum.terms) {
@@ -260,24 +263,26 @@ class Normalizer {
     if (fused == nest_.bounds.end() || AsInteger(fused->begin) != 0 || !nest_.IsFixed(divisor)) {
       return false;
     }
-    const Bounds whole = *fused;
+    const Var whole = fused->var;
+    const Expr end = fused->end;
     const Var outer = Fresh();
     const Var inner = Fresh();
     Expr count;
     if (divisor.Is<IntImm>()) {
-      if (*AsInteger(divisor) < 2) return false;
-      count = Quotient(Plus(whole.end, Less(divisor, Int(1))), divisor);
-      nest_.guards.insert(nest_.guards.begin(), Make(LT{whole.var, whole.end}));
+      // The simplifier cancels no larger divisor.
+      if (*AsInteger(divisor) < 2 || *AsInteger(divisor) > INT32_MAX) return false;
+      count = Quotient(Plus(end, Less(divisor, Int(1))), divisor);
+      nest_.guards.insert(nest_.guards.begin(), Make(LT{whole, end}));
     } else {
       const Linear by = plain_.Linearize(divisor);
-      const auto [quotient, rest] = DivideTerms(plain_.Linearize(whole.end), by);
+      const auto [quotient, rest] = DivideTerms(plain_.Linearize(end), by);
       if (rest.AsConstant() != 0) return false;
       if (!symbols_.ProveNonNegative(by) && !symbols_.ProveNonNegative(quotient)) return false;
       count = quotient.ToExpr(kInt64);
     }
     *fused = {inner, Int(0), divisor};
     nest_.bounds.insert(fused, {outer, Int(0), count});
-    Change({{whole.var, Plus(Times(outer, divisor), inner)}});
+    Change({{whole, Plus(Times(outer, divisor), inner)}});
     return true;
   }
 
@@ -289,7 +294,7 @@ class Normalizer {
         const std::int64_t sign = index.FactorOf(each->var);
         if (std::abs(sign) != 1 || IsCellVar(each->var)) continue;
         const Expr rest = Linear(index).AddTerm(each->var, -sign).ToExpr(kInt64);
-        const Bounds old = *each;
+        const Bounds old{each->var, each->begin, each->end};
         if (Mentions(rest, old.var)) continue;
         const Var var("?c" + std::to_string(i), kInt64);
         if (sign > 0 && AsInteger(rest) == 0) {

@@ -34,10 +34,19 @@ bool IsNeutral(Kind kind, const Value& value) {
 }
 
 bool IsIdentity(Kind kind, const Value& value, Type type) {
+  // A literal may widen what it meets.
+  if (type.is_unknown()) return false;
   if (kind == Kind::kDiv || kind == Kind::kMul) return IsNeutral(Kind::kMul, value);
   if (!IsChain(kind) || !IsNeutral(kind, value)) return false;
   return RegroupsExactly(type) ||
          (kind == Kind::kAdd && value.type.is_float() && std::signbit(value.real));
+}
+
+std::optional<Value> IdentityOf(Kind kind, Type type) {
+  if (!type.is_plain()) return std::nullopt;
+  Value value = NeutralOf(kind, type);
+  if (kind == Kind::kAdd && type.is_float()) value.real = -0.0;
+  return IsIdentity(kind, value, type) ? std::optional(value) : std::nullopt;
 }
 
 bool Absorbs(Kind kind, const Value& value, Type type) {

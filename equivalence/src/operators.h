@@ -42,6 +42,8 @@ bool Commutes(Kind kind, Type type);
 bool IsNeutral(Kind kind, const detail::Value& value);
 /// Whether `x op value` has the bits of every x of type `type`.
 bool IsIdentity(Kind kind, const detail::Value& value, Type type);
+/// Such a value, if there is one.
+std::optional<detail::Value> IdentityOf(Kind kind, Type type);
 /// Whether `x op value` is `value` for every x of type `type`.
 bool Absorbs(Kind kind, const detail::Value& value, Type type);
 detail::Value NeutralOf(Kind kind, Type type);

@@ -13,6 +13,8 @@ struct Attempt {
   std::optional<Verdict> verdict;
   /// Whether it got far enough to show that neither program has a fault, traps on data aside.
   bool is_safe = false;
+  /// Whether it showed that nothing wraps where the models rule that out.
+  bool is_faithful = false;
   std::vector<Suspect> suspects;
   /// Why there is no verdict.
   std::string doubt;

@@ -91,7 +91,7 @@ Likeness Regrouping::CompareAlike(int a, int b) {
   // Taking two long reductions apart one term at a time would cost their square.
   if (first.form == Term::Form::kApply && second.form == Term::Form::kApply &&
       first.detail == second.detail && first.operands.size() == second.operands.size() &&
-      !(first.reduces && second.reduces)) {
+      !(first.reduces() && second.reduces())) {
     const bool swaps = Commutes(terms_.OperatorOf(a).kind, first.type) &&
                        GroupOf(first.operands[0]) != GroupOf(second.operands[0]);
     likeness = Likeness::kExact;
@@ -102,7 +102,8 @@ Likeness Regrouping::CompareAlike(int a, int b) {
   for (const int chain : {a, b}) {
     const std::optional<Kind> op = ChainOf(chain);
     const bool is_exact = RegroupsExactly(terms_.at(chain).type);
-    if (likeness != Likeness::kUnlike || !op || (!is_exact && !terms_.at(chain).reduces)) continue;
+    if (likeness != Likeness::kUnlike || !op || (!is_exact && !terms_.at(chain).reduces()))
+      continue;
     const std::vector<Part> left = PartsOf(a, *op);
     const std::vector<Part> right = PartsOf(b, *op);
     likeness = is_exact ? Likeness::kExact : Likeness::kUpToRounding;

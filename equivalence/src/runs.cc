@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "trial.h"
-
 namespace cinn_ir::proving {
 namespace {
 
@@ -13,17 +11,9 @@ using detail::Value;
 constexpr double kMostInputCells = 4e6;
 
 bool FitsInMemory(const Signature& signature, const Numbers& symbols) {
-  Box sizes;
-  for (std::size_t i = 0; i < symbols.size(); ++i) {
-    sizes.Add(signature.symbols[i].var, {symbols[i], symbols[i]});
-  }
+  const Box sizes = signature.At(symbols);
   double total = 0;
-  for (const Array& array : signature.arrays) {
-    if (!array.shape) return false;
-    double cells = 1;
-    for (const Expr& extent : *array.shape) cells *= static_cast<double>(sizes.Of(extent).max);
-    total += cells;
-  }
+  for (const Array& array : signature.arrays) total += ElementsOf(array, sizes);
   return total <= kMostInputCells;
 }
 
@@ -36,6 +26,18 @@ Numbers CellAt(std::size_t offset, const TensorData& data) {
     *extent = index;
   }
   return shape;
+}
+
+Arguments Seeded(const Subject& subject, Side side, const Numbers& symbols, std::uint64_t seed) {
+  std::map<std::string, double> scalars;
+  for (const Signature::Entity& entity : subject.signature.entities[side]) {
+    if (!entity.node.Is<VarNode>()) continue;
+    scalars[NameOf(entity.node).str()] = entity.symbol != kNone
+                                             ? static_cast<double>(symbols[entity.symbol])
+                                             : subject.signature.arrays[entity.array].Admitted(
+                                                   static_cast<double>(seed + scalars.size()));
+  }
+  return SeededArguments(subject.funcs[side], seed, scalars);
 }
 
 class Runner {
@@ -63,12 +65,7 @@ class Runner {
   }
 
   void RunSide(Side side) {
-    std::map<std::string, double> scalars;
-    for (const Signature::Entity& entity : subject_.signature.entities[side]) {
-      if (entity.symbol == kNone) continue;
-      scalars[NameOf(entity.node).str()] = static_cast<double>(symbols_[entity.symbol]);
-    }
-    inputs_[side] = SeededArguments(subject_.funcs[side], seed_, scalars);
+    inputs_[side] = Seeded(subject_, side, symbols_, seed_);
     for (std::size_t i = 0; side == kAfter && i < subject_.funcs[side]->args.size(); ++i) {
       inputs_[kAfter].at(NameOn(kAfter, i)).bits = inputs_[kBefore].at(NameOn(kBefore, i)).bits;
     }
@@ -134,6 +131,37 @@ class Runner {
 };
 
 }  // namespace
+
+bool Rejects(const Subject& subject, const Numbers& symbols, const Trial::Inputs& inputs,
+             const Deadline& deadline) {
+  if (!FitsInMemory(subject.signature, symbols)) return false;
+  RunOptions options;
+  options.on_step = [&] { deadline.Tick(); };
+  for (const double others : {1, 0, 2}) {
+    try {
+      Arguments arguments = Seeded(subject, kBefore, symbols, 1);
+      for (const Array& array : subject.signature.arrays) {
+        TensorData& data = arguments.at(array.name);
+        std::ranges::fill(data.bits,
+                          TensorData::Of(data.type, {}, {array.Admitted(others)}).bits[0]);
+      }
+      for (const auto& [place, value] : inputs) {
+        TensorData& data = arguments.at(subject.signature.arrays[place.first].name);
+        std::int64_t offset = 0;
+        for (std::size_t i = 0; i < place.second.size(); ++i) {
+          offset = offset * (i < data.shape.size() ? data.shape[i] : data.type.lanes()) +
+                   place.second[i];
+        }
+        data.bits.at(offset) = value.Bits();
+      }
+      Interpret(subject.funcs[kBefore], arguments, options);
+      return false;
+    } catch (const RunError& error) {
+      if (error.fault() == RunFault::kCannotRun) return false;
+    }
+  }
+  return true;
+}
 
 RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
                    bool compares, const Deadline& deadline) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "findings.h"
+#include "trial.h"
 
 namespace cinn_ir::proving {
 
@@ -15,5 +16,10 @@ struct RunOutcome {
 /// With `compares`, a difference in an output that rounding does not explain is a finding too.
 RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
                    bool compares, const Deadline& deadline);
+
+/// Whether `before` has a fault with these input elements, whatever is drawn for the others. False
+/// if it cannot be run.
+bool Rejects(const Subject& subject, const Numbers& symbols, const Trial::Inputs& inputs,
+             const Deadline& deadline);
 
 }  // namespace cinn_ir::proving

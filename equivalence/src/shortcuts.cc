@@ -51,8 +51,9 @@ bool Shortcuts::FindByCell(int number) {
   for (int read = 0; read < std::ssize(statement.reads); ++read) {
     const bool is_accumulator = is_update && statement.reads[read].array == statement.write->array;
     // An accumulator that the term uses too is read like anything else.
-    const Operation& root = model_.operations[statement.value];
-    if (is_accumulator && model_.operations[root.operands[root.accumulator]].uses == 1) continue;
+    const Operation* link = &model_.operations[statement.value];
+    while (link->accumulator != kNone) link = &model_.operations[link->operands[link->accumulator]];
+    if (is_accumulator && link->uses == 1) continue;
     if (!IsDirect(number, read)) return false;
   }
   return true;

@@ -30,10 +30,10 @@ class Shortcuts {
   /// Whether its value follows from the element that it writes, and for an update from the
   /// coordinates that count its terms.
   bool IsByCell(int statement);
-  bool FindByCell(int statement);
+  bool FindByCell(int number);
   bool IsDirect(int statement, int read);
   /// The coordinates, other than the element's, that the stored value uses.
-  std::vector<Var> Counted(int statement);
+  std::vector<Var> Counted(int number);
   /// No handle unless the read sees each term of the element once.
   const Relation& ToAllTerms(int statement, int read);
   Relation ToCell(int statement, int read, int writer, const std::vector<Var>& free);

@@ -28,7 +28,6 @@ class Uses {
 
   bool InBounds(const Node& var) const { return bounds_.contains(var.header()); }
   bool InIndices(const Node& var) const { return InBounds(var) || indices_.contains(var.header()); }
-  bool InGuards(const Node& var) const { return guards_.contains(var.header()); }
 
  private:
   using Vars = std::set<const detail::Header*>;
@@ -51,12 +50,10 @@ class Uses {
     if (const auto* load = node.As<Load>()) Add(indices_, load->indices);
     if (const auto* store = node.As<Store>()) Add(indices_, store->indices);
     if (const auto* realize = node.As<ScheduleBlockRealize>()) Add(indices_, realize->values);
-    if (const auto* branch = node.As<IfThenElse>()) Add(guards_, {branch->condition});
   }
 
   Vars bounds_;
   Vars indices_;
-  Vars guards_;
 };
 
 Type Shared(Type a, Type b, const Name& name) {
@@ -83,13 +80,16 @@ class Pairing {
     const bool indexes = uses_->InIndices(first) || uses_->InIndices(last);
     Signature::Entity entity;
     if (type.is_unknown() ? indexes : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
+      // The prover's own variables start so.
+      if (name.view().starts_with('?'))
+        throw Undecided(fmt::format("{} starts with a question mark", name.view()));
       entity.symbol = static_cast<int>(signature_.symbols.size());
       const int bits = type.is_unknown() ? 32 : std::min(type.bits(), 62);
       const std::int64_t half = std::int64_t{1} << (bits - 1);
       Interval range = type.is_uint() ? Interval{0, half * 2 - 1} : Interval{-half, half - 1};
       if (type.bits() == 64) range = {};
       const Interval whole = range;
-      if (indexes || uses_->InGuards(first) || uses_->InGuards(last)) {
+      if (indexes && bits >= 32) {
         range = {std::max(range.min, -half / 2), half / 2};
       }
       if (type.is_unknown() && (uses_->InBounds(first) || uses_->InBounds(last))) range.min = 0;
@@ -99,7 +99,8 @@ class Pairing {
       wholes_.push_back(whole);
     } else {
       entity.array = static_cast<int>(signature_.arrays.size());
-      signature_.arrays.push_back({name.str(), type, std::vector<Expr>(), 0, true});
+      const std::vector<Expr> lanes(type.lanes() > 1 ? 1 : 0, Int(type.lanes()));
+      signature_.arrays.push_back({name.str(), type, lanes, lanes.size(), true});
     }
     for (const Side side : {kBefore, kAfter}) {
       entity.node = vars[side];
@@ -123,6 +124,9 @@ class Pairing {
       if (array.type.lanes() > 1) extents.push_back(Int(array.type.lanes()));
       if (!array.shape) {
         Limit(extents);
+        for (const Expr& extent : extents) {
+          if (!extent.Is<IntImm>()) signature_.preconditions.push_back(Make(GE{extent, Int(0)}));
+        }
         array.rank = extents.size();
         array.shape = std::move(extents);
       } else if (AsInteger(Tidy(Less(Count(extents), Count(*array.shape)), {})) != 0) {
@@ -159,6 +163,29 @@ class Pairing {
           "only after uses the free variable {0}; declare it as a "
           "parameter of both, as in `{0}: int32`",
           NameOf(var).view());
+    }
+  }
+
+  /// The bounds that AddScalar could not take as numbers.
+  void AddRange(const Argument& arg, Assumptions& assumptions) {
+    const auto is_it = [&](const Signature::Entity& each) { return each.node.SameAs(arg.value); };
+    const Signature::Entity& entity = *std::ranges::find_if(signature_.entities[kBefore], is_it);
+    for (const bool is_end : {false, true}) {
+      const Expr& bound = is_end ? arg.info.end : arg.info.begin;
+      if (!bound.defined() || (entity.symbol != kNone && AsInteger(bound))) continue;
+      if (entity.symbol == kNone) {
+        Array& scalar = signature_.arrays[entity.array];
+        if (!IsLeaf(bound.kind()) || bound.Is<VarNode>()) {
+          throw Undecided(fmt::format("the range of {} depends on other parameters", scalar.name));
+        }
+        (is_end ? scalar.end : scalar.begin) = Convert(detail::Value::Of(bound), kFloat64).real;
+        continue;
+      }
+      const Var& var = signature_.symbols[entity.symbol].var;
+      signature_.preconditions.push_back(
+          MakeBinary(is_end ? Kind::kLT : Kind::kGE, var, InSymbols(bound, kBefore)));
+      assumptions.Add(
+          fmt::format("{} {} {}", var->name.view(), is_end ? "<" : ">=", PrintBrief(bound)));
     }
   }
 
@@ -200,15 +227,22 @@ class Pairing {
 
   /// A size is not negative, and leaves room to count the elements in its own type.
   void Limit(const std::vector<Expr>& extents) {
+    constexpr std::int64_t kLeastLimit = std::int64_t{1} << 16;
     if (signature_.symbols.empty()) return;
     const Linear count = Simplifier().Linearize(Tidy(Count(extents), {}));
     for (std::size_t i = 0; i < wholes_.size(); ++i) {
       auto& [var, range] = signature_.symbols[i];
+      for (const Expr& extent : extents) {
+        const Linear sum = Simplifier().Linearize(extent);
+        const auto grows = [&](const Linear::Term& term) {
+          return term.factor > 0 && Mentions(term.atom, var);
+        };
+        if (std::ranges::any_of(sum.terms, grows)) range.min = std::max<std::int64_t>(range.min, 0);
+      }
       for (const auto& [atom, factor] : count.terms) {
         if (!Mentions(atom, var)) continue;
         const std::int64_t most = std::min(wholes_[i].max / 2 + 1, std::int64_t{1} << 60);
-        range = {std::max<std::int64_t>(range.min, 0),
-                 std::min(range.max, most / std::abs(factor))};
+        range.max = std::min(range.max, std::max(most / std::abs(factor), kLeastLimit));
       }
     }
   }
@@ -244,6 +278,9 @@ Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptio
     }
   }
   pairing.AddFreeVariables();
+  for (const Argument& arg : before) {
+    if (arg.value.Is<VarNode>()) pairing.AddRange(arg, assumptions);
+  }
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (before[i].value.Is<BufferNode>()) pairing.AddBuffer({&before[i], &after[i]});
   }
@@ -251,6 +288,19 @@ Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptio
     if (range.min > range.max) throw Undecided(fmt::format("{} has no value", var->name.view()));
   }
   pairing.ListRanges(assumptions);
+}
+
+double ElementsOf(const Array& array, const Box& sizes) {
+  if (!array.shape) return HUGE_VAL;
+  double elements = 1;
+  for (const Expr& extent : *array.shape) elements *= static_cast<double>(sizes.Of(extent).max);
+  return elements;
+}
+
+Box Signature::At(const Numbers& values) const {
+  Box box;
+  for (std::size_t i = 0; i < values.size(); ++i) box.Add(symbols[i].var, {values[i], values[i]});
+  return box;
 }
 
 Simplifier Signature::Known() const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "box.h"
 #include "model.h"
 
 namespace cinn_ir::proving {
@@ -37,12 +38,19 @@ struct Signature {
 
   /// The symbols' ranges.
   Simplifier Known() const;
+  /// Each symbol with one value.
+  Box At(const Numbers& values) const;
 
   std::vector<Symbol> symbols;
+  /// What else holds of them: no extent is negative, and each is in its declared range.
+  std::vector<Expr> preconditions;
   std::vector<Array> arrays;
   BothSides<std::vector<Entity>> entities;
   /// Why a difference can be shown but no proof given, if that is so.
   std::string bars_proof;
 };
+
+/// How many elements a parameter has at these sizes; infinite if its shape is not declared.
+double ElementsOf(const Array& array, const Box& sizes);
 
 }  // namespace cinn_ir::proving

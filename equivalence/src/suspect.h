@@ -28,6 +28,8 @@ struct Suspect {
   Instance other = {};
   int other_read = kNone;
   std::optional<std::size_t> loop = {};
+  /// Whether data decides if it happens.
+  bool is_conditional = false;
   /// What the verdict says if nothing confirms it.
   std::string doubt = {};
 };

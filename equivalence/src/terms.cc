@@ -40,7 +40,8 @@ std::optional<int> Terms::Simplified(const Operator& op, Type type,
                                      const Term::Operands& operands) {
   const auto is_constant = [&](int term) { return at(term).form == Term::Form::kConstant; };
   const Kind kind = op.kind;
-  if ((kind == Kind::kMinus || kind == Kind::kNot) && Applies(operands[0], kind)) {
+  if ((kind == Kind::kMinus || kind == Kind::kNot) && Applies(operands[0], kind) &&
+      OperatorOf(operands[0]) == op) {
     return at(operands[0]).operands[0];
   }
   if (kind == Kind::kSelect && is_constant(operands[0])) {
@@ -70,29 +71,46 @@ int Terms::Apply(const Operator& op, Type type, Term::Operands operands, bool ac
   if (number == std::ssize(operators_)) operators_.push_back(op);
   Key key = {3, number};
   key.insert(key.end(), operands.begin(), operands.end());
-  const bool reduces =
-      accumulates || std::ranges::any_of(operands, [&](int operand) {
-        return at(operand).reduces && (op.kind == Kind::kMinus || Applies(operand, op.kind) ||
-                                       (op.kind == Kind::kAdd && Applies(operand, Kind::kMinus)));
-      });
   const int term =
       Intern(key, {Term::Form::kApply, type, static_cast<int>(number), operands}).first;
-  terms_[term].reduces |= reduces;
+  CountStores(term, accumulates ? 1 : 0);
   return term;
 }
 
-std::vector<int> Terms::FloatReductionsIn(int term) const {
-  std::vector<int> reductions;
+void Terms::CountStores(int term, int own) {
+  const auto chain = [&](int part) {
+    return Applies(part, Kind::kMinus) ? Kind::kAdd : OperatorOf(part).kind;
+  };
+  for (const int operand : at(term).operands) {
+    if (at(operand).stores > 0 && chain(operand) == chain(term)) own += at(operand).stores;
+  }
+  terms_[term].stores = std::max<int>(at(term).stores, std::min(own, 2));
+}
+
+bool Terms::NoteAccumulator(int term, int old, int fuel) {
+  if (at(term).form != Term::Form::kApply || !IsChain(OperatorOf(term).kind) || fuel == 0)
+    return false;
+  const bool has_it = std::ranges::any_of(at(term).operands, [&](int operand) {
+    return operand == old ||
+           (Applies(operand, OperatorOf(term).kind) && NoteAccumulator(operand, old, fuel - 1));
+  });
+  if (has_it) CountStores(term, std::ranges::count(at(term).operands, old) > 0 ? 1 : 0);
+  return has_it;
+}
+
+std::vector<int> Terms::PartsOf(int term, FunctionRef<bool(const Term&)> is_wanted) const {
+  std::vector<int> parts;
   boost::unordered_flat_set<int> seen;
   for (std::vector<int> waiting = {term}; !waiting.empty();) {
+    deadline_.Tick();
     const int next = waiting.back();
     waiting.pop_back();
     if (!seen.insert(next).second) continue;
-    if (at(next).reduces && !RegroupsExactly(at(next).type)) reductions.push_back(next);
+    if (is_wanted(at(next))) parts.push_back(next);
     waiting.insert(waiting.end(), at(next).operands.begin(), at(next).operands.end());
   }
-  std::ranges::sort(reductions);
-  return reductions;
+  std::ranges::sort(parts);
+  return parts;
 }
 
 }  // namespace cinn_ir::proving

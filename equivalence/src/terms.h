@@ -18,8 +18,10 @@ struct Term {
   /// A position among the constants, the inputs or the operators.
   int detail = 0;
   Operands operands = {};
-  /// Whether it is a chain with an accumulator in it.
-  bool reduces = false;
+  /// How many stores accumulate in this chain, up to two.
+  std::uint8_t stores = 0;
+
+  bool reduces() const { return stores > 1; }
 };
 
 class Terms {
@@ -35,11 +37,15 @@ class Terms {
   int Element(int array, Type type, const Numbers& cell);
   /// What a conditional store may leave in a temporary.
   int Unwritten();
-  /// Uses only laws that keep the bits.
+  /// Uses only laws that keep the bits. If it `accumulates`, one operand is the old value of the
+  /// element that it is stored to.
   int Apply(const Operator& op, Type type, Term::Operands operands, bool accumulates = false);
 
-  /// The float reductions that `term` is made from, in order.
-  std::vector<int> FloatReductionsIn(int term) const;
+  /// If `term` is a short chain with `old` in it, takes that as its accumulator.
+  bool NoteAccumulator(int term, int old, int fuel = 6);
+  const std::vector<detail::Value>& constants() const { return constants_; }
+  /// The wanted ones of the terms that `term` is made from, in order.
+  std::vector<int> PartsOf(int term, FunctionRef<bool(const Term&)> is_wanted) const;
 
   const Term& at(int term) const { return terms_[term]; }
   const detail::Value& ConstantOf(int term) const { return constants_[at(term).detail]; }
@@ -59,6 +65,8 @@ class Terms {
 
   /// Adds `term` unless `key` has one, and says whether it did.
   std::pair<int, bool> Intern(const Key& key, Term term);
+  /// Counts the stores that accumulate in `term`, given this many of its own.
+  void CountStores(int term, int own);
   std::optional<int> Simplified(const Operator& op, Type type, const Term::Operands& operands);
 
   const Deadline& deadline_;

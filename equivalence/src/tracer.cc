@@ -3,6 +3,7 @@
 #include <cinn_ir/stack.h>
 
 #include <algorithm>
+#include <map>
 
 namespace cinn_ir::proving {
 namespace {
@@ -26,9 +27,14 @@ Interval RangeIn(const Box& box, const Bounds& bounds) {
 }  // namespace
 
 struct Tracer::Frame {
+  /// For each read that was looked up.
+  using Sources = std::map<int, std::optional<Instance>>;
+
   const Instance& instance;
   const Statement& statement;
   Box box;
+  Sources& sources;
+  std::vector<Instance> missing = {};
   boost::unordered_flat_map<int, int> shared = {};
 };
 
@@ -103,11 +109,12 @@ class Tracer::Search {
 
 Tracer::Tracer(const Model& model, Side side, const Signature& signature, const Numbers& symbols,
                Terms& terms, const Deadline& deadline)
-    : model_(model), side_(side), symbols_(symbols), terms_(terms), deadline_(deadline) {
-  for (std::size_t i = 0; i < symbols.size(); ++i) {
-    sizes_.Add(signature.symbols[i].var, {symbols[i], symbols[i]});
-  }
-}
+    : model_(model),
+      side_(side),
+      symbols_(symbols),
+      sizes_(signature.At(symbols)),
+      terms_(terms),
+      deadline_(deadline) {}
 
 Box Tracer::BoxOf(const Instance& instance) const {
   Box box = sizes_;
@@ -201,13 +208,20 @@ bool Tracer::IsUnwritten(const Instance& instance, const ArrayAccess& read,
   return !array.is_parameter || (array.direction == Direction::kOut && !may_keep);
 }
 
-int Tracer::Read(const ArrayAccess& read, int number, const Frame& frame) {
-  const std::optional<Instance> source = SourceOf(frame.instance, read);
+int Tracer::Read(const ArrayAccess& read, int number, Frame& frame) {
+  const auto [entry, is_new] = frame.sources.try_emplace(number);
+  if (is_new) entry->second = SourceOf(frame.instance, read);
+  const std::optional<Instance>& source = entry->second;
   if (IsUnwritten(frame.instance, read, source)) {
     if (read.is_carry || read.is_conditional) return terms_.Unwritten();
     throw FaultMet({RunFault::kUnwrittenRead, side_, symbols_, frame.instance, kNone, number});
   }
-  if (source) return TermOf(*source);
+  if (source) {
+    const auto found = stored_.find({source->statement, source->iteration});
+    if (found != stored_.end()) return found->second;
+    frame.missing.push_back(*source);
+    return kNone;
+  }
   return terms_.Element(read.array, Type(model_.arrays[read.array].type.scalar()),
                         ValuesIn(frame.box, frame.statement.nest, read.cell));
 }
@@ -237,28 +251,67 @@ int Tracer::Compute(int number, Frame& frame) {
     default:
       Term::Operands operands;
       for (const int operand : operation.operands) operands.push_back(of(operand));
-      return terms_.Apply(operation.op, operation.type, operands, operation.accumulator != kNone);
+      if (std::ranges::count(operands, kNone) > 0) return kNone;
+      return terms_.Apply(
+          operation.op, operation.type, operands,
+          operation.accumulator != kNone &&
+              model_.operations[operation.operands[operation.accumulator]].form == Form::kRead);
   }
 }
 
-int Tracer::TermOf(const Instance& instance) {
-  std::pair key(instance.statement, instance.iteration);
-  if (const auto found = stored_.find(key); found != stored_.end()) return found->second;
-  Frame frame{instance, model_.statements[instance.statement], BoxOf(instance)};
+void Tracer::CheckRequirements(const Frame& frame) const {
   for (int i = 0; i < std::ssize(frame.statement.requirements); ++i) {
     const Requirement& requirement = frame.statement.requirements[i];
     if (!HoldsIn(frame.box, frame.statement, frame.statement.roles[requirement.condition].under) ||
         frame.box.ValueOf(frame.statement.nest.formulas[requirement.condition]) != 0) {
       continue;
     }
-    if (requirement.is_conditional || requirement.fault == RunFault::kCannotRun) {
+    if (requirement.is_conditional || requirement.fault == RunFault::kCannotRun)
       throw Undecided(requirement.what);
-    }
-    throw FaultMet({requirement.fault, side_, symbols_, instance, i});
+    throw FaultMet({requirement.fault, side_, symbols_, frame.instance, i});
   }
-  const int term = WithStack([&] { return Compute(frame.statement.value, frame); });
-  stored_.emplace(std::move(key), term);
-  return term;
+}
+
+/// An accumulator may come by way of a Let or a copy. If it was read, its term is known.
+void Tracer::NoteAccumulator(int term, const Frame& frame) {
+  const std::optional<ArrayAccess>& write = frame.statement.write;
+  if (!write || terms_.at(term).form != Term::Form::kApply ||
+      !IsChain(terms_.OperatorOf(term).kind) ||
+      model_.operations[frame.statement.value].accumulator != kNone ||
+      model_.arrays[write->array].readers.empty()) {
+    return;
+  }
+  if (const std::optional<Instance> source = SourceOf(frame.instance, *write)) {
+    const auto old = stored_.find({source->statement, source->iteration});
+    if (old != stored_.end()) terms_.NoteAccumulator(term, old->second);
+  }
+}
+
+/// It keeps its own stack, since leaving a deep recursion at the deadline would take seconds.
+int Tracer::TermOf(const Instance& instance) {
+  constexpr std::size_t kLongestChain = 1'000'000;
+  std::vector<std::pair<Instance, Frame::Sources>> waiting = {{instance, {}}};
+  while (!waiting.empty()) {
+    deadline_.Tick();
+    if (waiting.size() > kLongestChain)
+      throw Undecided("an element depends on too long a chain of stores");
+    auto& [next, sources] = waiting.back();
+    std::pair key(next.statement, next.iteration);
+    if (stored_.contains(key)) {
+      waiting.pop_back();
+      continue;
+    }
+    Frame frame{next, model_.statements[next.statement], BoxOf(next), sources};
+    CheckRequirements(frame);
+    const int term = Compute(frame.statement.value, frame);
+    if (term != kNone) {
+      NoteAccumulator(term, frame);
+      stored_.emplace(std::move(key), term);
+    }
+    for (Instance& missing : frame.missing)
+      waiting.emplace_back(std::move(missing), Frame::Sources());
+  }
+  return stored_.at({instance.statement, instance.iteration});
 }
 
 }  // namespace cinn_ir::proving

@@ -53,8 +53,11 @@ class Tracer {
   class Search;
 
   Box BoxOf(const Instance& instance) const;
-  int Compute(int operation, Frame& frame);
-  int Read(const ArrayAccess& read, int number, const Frame& frame);
+  /// kNone if it needs stores whose terms are not known yet, which it adds to the frame.
+  int Compute(int number, Frame& frame);
+  int Read(const ArrayAccess& read, int number, Frame& frame);
+  void CheckRequirements(const Frame& frame) const;
+  void NoteAccumulator(int term, const Frame& frame);
 
   const Model& model_;
   Side side_;

@@ -31,6 +31,8 @@ double DrawNumber(Draw draw, std::uint64_t bits, bool is_float) {
       return from(0, 2);
     case Draw::kFractions:
       return is_float ? from(-1'000'000, 2'000'001) / 499'979 : from(0, 8);
+    case Draw::kFarBelow:
+      return from(-9, 7) * 4096;
     case Draw::kLarge:
       return from(-1'000'000, 2'000'001) * 2003;
     case Draw::kSpecial:
@@ -51,16 +53,23 @@ bool DifferBeyond(double a, double b, double allowance) {
   return std::abs(a - b) > allowance * std::max({1.0, std::abs(a), std::abs(b)});
 }
 
-Value Trial::Input(int array, const Numbers& cell) {
+Value Trial::Input(int array, const Numbers& cell, bool is_lone) {
   const Array& input = arrays_[array];
   const Type type = !input.type.is_unknown()          ? Type(input.type.scalar())
                     : !input.likely_type.is_unknown() ? input.likely_type
                                                       : guess_;
   std::uint64_t bits = Scramble(Scramble(seed_) + array);
   for (const std::int64_t index : cell) bits = Scramble(bits + index);
-  const double number =
+  double number =
       type.is_bool() ? static_cast<double>(bits % 2) : DrawNumber(draw_, bits, type.is_float());
-  return inputs_[{array, cell}] = Convert({kFloat64, 0, number}, type);
+  if (draw_ == Draw::kHigh) number = is_lone ? 7 : type.is_bool() ? 0 : 1;
+  if (draw_ == Draw::kLow) number = is_lone ? 0 : 1;
+  if (draw_ == Draw::kLiterals && !terms_.constants().empty()) {
+    const Value& literal = terms_.constants()[(bits >> 8) % terms_.constants().size()];
+    const double drawn = Convert(literal, kFloat64).real;
+    return inputs_[{array, cell}] = Convert({kFloat64, 0, input.Admitted(drawn)}, type);
+  }
+  return inputs_[{array, cell}] = Convert({kFloat64, 0, input.Admitted(number)}, type);
 }
 
 Value Trial::ValueOf(int term) {
@@ -75,7 +84,8 @@ Value Trial::Find(int number) {
   if (term.form == Term::Form::kUnwritten)
     throw RunError(RunFault::kCannotRun, "an unwritten value");
   if (term.form == Term::Form::kInput) {
-    return Input(terms_.InputOf(number).array, terms_.InputOf(number).cell);
+    return Input(terms_.InputOf(number).array, terms_.InputOf(number).cell,
+                 std::ranges::binary_search(lone_, number));
   }
   const Operator& op = terms_.OperatorOf(number);
   if (op.kind == Kind::kSelect) {
@@ -95,7 +105,7 @@ Value Trial::Find(int number) {
   if (op.kind == Kind::kLoad) {
     Numbers cell;
     for (const Value& index : operands) cell.push_back(index.integer);
-    return Input(op.array, cell);
+    return Input(op.array, cell, false);
   }
   // In a dump, a guessed type may meet another.
   if (IsBinary(op.kind) && !CommonType(operands[0].type, operands[1].type)) {
@@ -103,7 +113,7 @@ Value Trial::Find(int number) {
     for (Value& operand : operands) operand = Convert(operand, type);
   }
   const Value value = Compute(op, {operands.data(), operands.size()});
-  if (term.reduces && value.type.is_float()) {
+  if (term.reduces() && value.type.is_float()) {
     const bool is_small_whole = value.real == std::trunc(value.real) &&
                                 std::abs(value.real) < (value.type.bits() > 16 ? 0x1p23 : 0x1p7);
     if (!is_small_whole && !IsIdempotent(op.kind)) {
@@ -119,7 +129,7 @@ bool Trial::Differ(const Value& a, const Value& b, bool may_be_regrouped) const 
   if (!may_be_regrouped)
     return a.type == b.type ? !SameValue(a, b) : DifferBeyond(first, second, 0);
   // The order of a reduction shows in NaNs and in large sums that cancel.
-  if (draw_ == Draw::kSpecial || draw_ == Draw::kLarge) return false;
+  if (draw_ >= Draw::kLarge && draw_ <= Draw::kLiterals) return false;
   if (rounding_ == 0 && std::isfinite(first) != std::isfinite(second)) return true;
   return DifferBeyond(first, second, rounding_);
 }

@@ -12,19 +12,29 @@ enum class Draw : std::uint8_t {
   kSmall,
   kSigned,
   kNegative,
+  kHigh,  ///< All alike, but for those that only one side reads.
+  kLow,
   kBits,
   kFractions,
+  kFarBelow,
   kLarge,
   kSpecial,
-  kZeros
+  kLiterals,
+  kZeros,
 };
 
 class Trial {
  public:
+  /// By array and element.
+  using Inputs = std::map<std::pair<int, Numbers>, detail::Value>;
+
   /// An input whose type is neither declared nor suggested has the type `guess`.
   Trial(const Terms& terms, const std::vector<Array>& arrays, Draw draw, std::uint64_t seed,
         Type guess)
       : terms_(terms), arrays_(arrays), draw_(draw), seed_(seed), guess_(guess) {}
+
+  /// The input terms that only one side reads, in order.
+  void set_lone(std::span<const int> lone) { lone_ = lone; }
 
   /// Throws RunError at a trap.
   detail::Value ValueOf(int term);
@@ -32,20 +42,21 @@ class Trial {
   /// Whether two values differ. If `may_be_regrouped`, that must be by more than another order of
   /// the reductions met so far explains.
   bool Differ(const detail::Value& a, const detail::Value& b, bool may_be_regrouped) const;
-  /// The input elements that were read, by array and element.
-  const std::map<std::pair<int, Numbers>, detail::Value>& inputs() const { return inputs_; }
+  /// The input elements that were read.
+  const Inputs& inputs() const { return inputs_; }
 
  private:
-  detail::Value Find(int term);
-  detail::Value Input(int array, const Numbers& cell);
+  detail::Value Find(int number);
+  detail::Value Input(int array, const Numbers& cell, bool is_lone);
 
   const Terms& terms_;
   const std::vector<Array>& arrays_;
   Draw draw_;
   std::uint64_t seed_;
   Type guess_;
+  std::span<const int> lone_;
   boost::unordered_flat_map<int, detail::Value> values_;
-  std::map<std::pair<int, Numbers>, detail::Value> inputs_;
+  Inputs inputs_;
   /// The greatest allowance of a float reduction that rounded.
   double rounding_ = 0;
 };

@@ -19,7 +19,7 @@ EquivalenceOptions Options(double seconds, bool bounded_fallback) {
           .bounded_fallback = bounded_fallback};
 }
 
-nb::dict Fields(const Counterexample& example) {
+nb::dict AsDict(const Counterexample& example) {
   nb::list inputs;
   for (const Counterexample::Element& input : example.inputs)
     inputs.append(
@@ -49,7 +49,7 @@ nb::object Judge(const Node& before, const Node& after, double budget, bool boun
   fields["reason"] = ToPython(result.reason);
   fields["assumptions"] = ToPython(result.assumptions);
   fields["counterexample"] = nb::none();
-  if (result.counterexample) fields["counterexample"] = Fields(*result.counterexample);
+  if (result.counterexample) fields["counterexample"] = AsDict(*result.counterexample);
   fields["proved"] = ToPython(result.IsProved());
   fields["report"] = ToPython(report);
   return fields;

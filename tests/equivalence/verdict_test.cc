@@ -115,9 +115,9 @@ TEST(Dumps, ListWhatTheyAssume) {
 TEST(Unknown, SaysWhatItCannotFollow) {
   EXPECT_THAT(Summary(Judged("_A, _B", "B[0] = g(A[0])", "B[0] = g(A[0]) * 1.0f")),
               HasSubstr("the call to g; if it is pure"));
-  EXPECT_EQ(
-      Summary(Judged("_A, _B", "B[0] = g(A[0]) @effect(pure)", "B[0] = g(A[0]) @effect(pure) * 1")),
-      kExact);
+  EXPECT_EQ(Summary(Judged("_A, _B", "B[0] = g(A[0]) @effect(pure)",
+                           "B[0] = g(A[0]) @effect(pure) * 1.0f")),
+            kExact);
   EXPECT_THAT(Summary(IrEquivalent(Parse("function f (_A) { A[0] = 1 }"),
                                    Parse("function f (_A, _B) { A[0] = 1 }"))),
               HasSubstr("the parameters do not pair"));
@@ -150,6 +150,22 @@ TEST(Assertion, FailsOnAnythingButAProof) {
                           "after:3:5: this stores");
   EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), sum("z")), "after:1:");
   EXPECT_NONFATAL_FAILURE(EXPECT_IR_EQUIVALENT(sum("k"), sum("g(k)")), "unknown");
+}
+
+TEST(Cases, AtTheEdgesGetTheirVerdicts) {
+  const std::string text = ReadFile(InProject("tests/equivalence/edges.ir"));
+  const Node module = Parse(text);
+  const List<LoweredFunc>& funcs = module.As<ModuleNode>()->functions;
+  std::size_t at = 0;
+  for (std::size_t i = 0; i < funcs.size(); i += 2) {
+    at = text.find("\n// ", at) + 4;
+    const std::string expected = text.substr(at, text.find('\n', at) - at);
+    const Equivalence result = IrEquivalent(funcs[i], funcs[i + 1], {std::chrono::minutes(2)});
+    EXPECT_EQ(expected == "not proved" && !result.IsProved() ? expected : ToString(result.verdict),
+              expected)
+        << funcs[i]->name.view() << ": " << result.reason;
+  }
+  EXPECT_GE(funcs.size(), 98);
 }
 
 TEST(Cases, GetTheirVerdicts) {

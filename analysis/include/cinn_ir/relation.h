@@ -23,6 +23,11 @@ class Undecided : public Error {
   using Error::Error;
 };
 
+class NotAffine : public Undecided {
+ public:
+  using Undecided::Undecided;
+};
+
 class Relation;
 
 /// It must not outlive its Solver. An empty handle is only good for assigning to.
@@ -133,7 +138,7 @@ class Solver {
   ~Solver();
 
   /// A product or a quotient of symbols becomes one more symbol, which may take any value. Anything
-  /// else that is not quasi-affine throws.
+  /// else that is not quasi-affine throws NotAffine.
   Set Where(const Names& names, const std::vector<Expr>& conditions);
   Relation Function(const Names& names, const std::vector<Expr>& values);
   /// Where `comparison` holds for every pair, whose halves are in `from` and in `to`.
