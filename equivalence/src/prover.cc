@@ -114,7 +114,7 @@ class Prover {
     throw Undecided(suspect.doubt);
   }
 
-  /// The limit may stand only if the parameters are too large just past it, whatever `after` does.
+  /// The limit does not stand if `after` overflows just past it, on parameters of a usual size.
   void SuspectPastLimit(Suspect suspect) {
     constexpr double kMostElements = 0x1p30;
     for (const Symbol& symbol : signature_.symbols) {
@@ -124,13 +124,16 @@ class Prover {
     for (const Array& array : signature_.arrays) {
       if (ElementsOf(array, box) > kMostElements) return;
     }
-    attempt_.is_faithful = suspect.fault != RunFault::kCannotRun;
-    for (const Bounds& each :
-         instances_[kAfter].model().statements[suspect.at.statement].nest.bounds) {
+    const Statement& statement = instances_[kAfter].model().statements[suspect.at.statement];
+    for (const Bounds& each : statement.nest.bounds) {
       const std::int64_t last = box.Of(each.end).max - 1;
       box.Add(each.var, {last, last});
       suspect.at.iteration.push_back(last);
     }
+    if (box.Of(statement.nest.formulas[statement.requirements[suspect.requirement].condition])
+            .min == 1)
+      return;
+    attempt_.is_faithful = suspect.fault != RunFault::kCannotRun;
     if (attempt_.doubt.empty()) attempt_.doubt = "in after, " + suspect.doubt;
     attempt_.suspects.push_back(std::move(suspect));
   }
