@@ -107,7 +107,6 @@ class Inquiry {
     subject_.emplace(Subject{funcs_, *signature_});
     Finding finding = InvestigateWith(Wrapping::kRuledOut);
     if (finding || !models_ || ModelsHold()) return finding;
-    doubt_.clear();
     return InvestigateWith(Wrapping::kModelled);
   }
 
