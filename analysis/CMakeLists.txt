@@ -15,5 +15,6 @@ cinn_ir_add_library(
   src/relation_solver.cc
   src/scalar.cc
   src/simplifier.cc
-  src/solver.cc)
+  src/solver.cc
+  src/wrapping.cc)
 target_link_libraries(cinn_ir_analysis PUBLIC cinn_ir::compare PRIVATE fmt::fmt cinn_ir::isl)

@@ -1,4 +1,5 @@
 #include <cinn_ir/accesses.h>
+#include <cinn_ir/detail/wrapping.h>
 #include <cinn_ir/effects.h>
 #include <cinn_ir/substitute.h>
 
@@ -101,6 +102,11 @@ class Collector {
     return IsPure(expr) ? Resolve(expr) : Opaque(expr.type());
   }
 
+  /// Data may wrap, and is then no index arithmetic.
+  Expr AsData(const Expr& resolved) const {
+    return detail::MayWrap(resolved, domain_.loops) ? Opaque(resolved.type()) : resolved;
+  }
+
   void Guard(const Expr& condition, bool holds) {
     const Expr value = condition.type().lanes() > 1 ? Opaque(kBool) : Resolve(condition);
     AppendConjuncts(holds ? value : Expr(Make(Not{value})), domain_.guards);
@@ -187,7 +193,10 @@ class Collector {
       return Value(expr);
     }
     const Scope scope(*this);
+    const std::size_t first = domain_.guards.size();
     Guard(condition, holds);
+    for (std::size_t i = first; i < domain_.guards.size(); ++i)
+      domain_.guards[i] = AsData(domain_.guards[i]);
     Value(expr);
   }
 
@@ -253,10 +262,10 @@ class Collector {
     if (!seen_.empty()) seen_.clear();
     if (const auto* let = stmt.As<Let>()) {
       if (let->value.defined()) Value(let->value);
-      // Arithmetic on data wraps in a narrow or unsigned type, and is then no index arithmetic.
       const bool follows =
           let->value.defined() && (IsIndexLike(let->var) || let->var.type() == kBool);
-      values_.emplace_back(let->var, follows ? Remembered(let->value) : Opaque(let->var.type()));
+      values_.emplace_back(let->var,
+                           follows ? AsData(Remembered(let->value)) : Opaque(let->var.type()));
     } else if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       declared_.emplace_back(declaration->buffer, domain_.loops.size());
     } else if (const auto* store = stmt.As<Store>()) {

@@ -55,6 +55,8 @@ class Translator {
     is_exact_ = true;
     definitions_.clear();
     local_.clear();
+    quotients_.clear();
+    choices_.clear();
     // The loops' lower bounds spare most divisions a case for negative dividends.
     ranges_ = known_;
     for (const Expr& condition : formula.conditions) {
@@ -102,6 +104,13 @@ class Translator {
   }
 
  private:
+  struct Quotient {
+    Linear dividend;
+    std::int64_t divisor;
+    bool rounds_down;
+    Linear column;
+  };
+
   isl_set* Rows(isl_space* space, const std::vector<const Test*>& rows) {
     const auto matrix = [&](Op op) {
       const auto count =
@@ -164,10 +173,19 @@ class Translator {
 
   Linear Division(Kind kind, const Expr& dividend, std::int64_t divisor) {
     const Linear value = Value(dividend);
+    const bool rounds_down = Floors(kind) || ranges_.Bounds(dividend).min >= 0;
+    // isl's time grows steeply with the columns, so `x / c` and `x % c` share one.
+    for (const Quotient& old : quotients_) {
+      if (old.divisor == divisor && old.rounds_down == rounds_down &&
+          (old.dividend - value).AsConstant() == 0) {
+        return IsQuotient(kind) ? old.column : Linear(value).Add(old.column, -divisor);
+      }
+    }
     Linear quotient = Fresh();
+    quotients_.push_back({value, divisor, rounds_down, quotient});
     Linear rest = Linear(value).Add(quotient, -divisor);
     Test floors = All({AtLeastZero(rest), AtLeastZero(divisor - 1 - rest)});
-    if (Floors(kind) || ranges_.Bounds(dividend).min >= 0) {
+    if (rounds_down) {
       definitions_.insert(definitions_.end(), floors.parts.begin(), floors.parts.end());
     } else {
       floors.parts.push_back(AtLeastZero(value));
@@ -177,8 +195,12 @@ class Translator {
     return IsQuotient(kind) ? quotient : rest;
   }
 
-  Linear Choice(const Expr& condition, const Expr& a, const Expr& b) {
+  Linear Choice(const Expr& whole, const Expr& condition, const Expr& a, const Expr& b) {
+    for (const auto& [old, column] : choices_) {
+      if (SameExpr(old, whole)) return column;
+    }
     Linear result = Fresh();
+    if (IsPure(whole)) choices_.emplace_back(whole, result);
     Test first = All({Condition(condition, true), Zero(result - Value(a))});
     Test second = All({Condition(condition, false), Zero(result - Value(b))});
     definitions_.push_back(Either(std::move(first), std::move(second)));
@@ -198,7 +220,7 @@ class Translator {
       return Unknown(expr);
     }
     if (const auto* select = expr.As<Select>()) {
-      return Choice(select->condition, select->true_value, select->false_value);
+      return Choice(expr, select->condition, select->true_value, select->false_value);
     }
     const BinaryOp* op = AsBinary(expr);
     if (op == nullptr) return Unknown(expr);
@@ -207,8 +229,8 @@ class Translator {
     if (expr.Is<Sub>()) return Value(op->a) - Value(op->b);
     if (expr.Is<Mul>() && right) return Linear().Add(Value(op->a), *right);
     if (expr.Is<Mul>() && AsInteger(op->a)) return Linear().Add(Value(op->b), *AsInteger(op->a));
-    if (expr.Is<Min>()) return Choice(Make(LE{op->a, op->b}), op->a, op->b);
-    if (expr.Is<Max>()) return Choice(Make(GE{op->a, op->b}), op->a, op->b);
+    if (expr.Is<Min>()) return Choice(expr, Make(LE{op->a, op->b}), op->a, op->b);
+    if (expr.Is<Max>()) return Choice(expr, Make(GE{op->a, op->b}), op->a, op->b);
     if ((IsQuotient(expr.kind()) || IsRemainder(expr.kind())) && right > 0) {
       return Division(expr.kind(), op->a, *right);
     }
@@ -249,6 +271,8 @@ class Translator {
   std::vector<Expr> columns_;
   std::vector<std::size_t> local_;
   std::vector<Test> definitions_;
+  std::vector<Quotient> quotients_;
+  std::vector<std::pair<Expr, Linear>> choices_;
   const std::vector<Var>* hidden_ = nullptr;
   bool is_exact_ = true;
   bool guessed_ = false;
