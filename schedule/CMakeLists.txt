@@ -5,6 +5,7 @@ cinn_ir_add_library(
   src/compute_at.cc
   src/concurrency.cc
   src/edit.cc
+  src/faults.cc
   src/history.cc
   src/inline.cc
   src/ir_schedule.cc

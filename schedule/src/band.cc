@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 
 namespace cinn_ir::scheduling {
@@ -18,7 +19,7 @@ bool MayTrap(const Expr& expr) {
 }
 
 /// A Let can be evaluated again further in, if nothing in `scope` changes it or its value.
-void TakeLet(const Step& step, const Let& let, const Stmt& scope, Band& band) {
+void TakeLet(const Step& step, const Let& let, const Site& site, const Stmt& scope, Band& band) {
   const std::string_view name = let.var->name.view();
   if (!let.value.defined() || EffectsOf(scope).writes_anything)
     step.Refuse(fmt::format("{} is defined between the loops, and may be assigned to", name));
@@ -28,6 +29,11 @@ void TakeLet(const Step& step, const Let& let, const Stmt& scope, Band& band) {
     if (!IsPure(let.value))
       step.Refuse(
           fmt::format("{} depends on {}, which is read between the loops", Show(expr), name));
+    std::vector<LoopRange> loops;
+    loops.reserve(site.loops.size());
+    for (std::size_t depth = 0; depth < site.loops.size(); ++depth)
+      loops.push_back(RangeOf(site.loop(depth)));
+    RequireNoWrap(step, let.value, loops);
     expr = Replaced(expr, {{let.var, Converted(let.value, let.var.type())}});
   };
   for (For& loop : band.loops) {
@@ -39,8 +45,8 @@ void TakeLet(const Step& step, const Let& let, const Stmt& scope, Band& band) {
 }
 
 /// Takes what stands in `block` before and after `inner`.
-void TakeNeighbours(const Step& step, const Block& block, const Stmt& inner, const Stmt& scope,
-                    bool takes_lets, Band& band) {
+void TakeNeighbours(const Step& step, const Block& block, const Stmt& inner, const Site& site,
+                    const Stmt& scope, bool takes_lets, Band& band) {
   const Stmt* at = std::find_if(block.stmts.begin(), block.stmts.end(),
                                 [&](const Stmt& stmt) { return stmt.SameAs(inner); });
   PoolVector<Stmt> after;
@@ -49,7 +55,7 @@ void TakeNeighbours(const Step& step, const Block& block, const Stmt& inner, con
     if (!IsDeclaration(stmt->kind())) continue;
     if (!takes_lets || !stmt->Is<Let>())
       step.Refuse(fmt::format("{} is declared between the loops", NameOf(DefinedBy(*stmt)).view()));
-    TakeLet(step, *stmt->As<Let>(), scope, band);
+    TakeLet(step, *stmt->As<Let>(), site, scope, band);
     after.insert(after.begin(), Make(*stmt->As<Let>()));
   }
   PoolVector<Stmt> before(block.stmts.begin(), at);
@@ -90,7 +96,7 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_le
       continue;
     } else if (const auto* block = stmt.As<Block>()) {
       if (block->stmts.size() > 1)
-        TakeNeighbours(step, *block, site.path[level + 1], site.path[top], takes_lets, band);
+        TakeNeighbours(step, *block, site.path[level + 1], site, site.path[top], takes_lets, band);
     } else if (const auto* branch = stmt.As<IfThenElse>();
                branch != nullptr && IsNothing(branch->else_case)) {
       step.RequireStable(branch->condition, site.path[top]);
@@ -105,7 +111,7 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_le
   }
   std::reverse(band.loops.begin(), band.loops.end());
   for (std::size_t i = 1; i < band.loops.size(); ++i) {
-    // The guard or the empty loop that protects such a bound might not stay around it.
+    // The guard that protects such a bound might not stay around it.
     const For& loop = band.loops[i];
     if (MayTrap(loop.begin) || MayTrap(loop.end)) {
       if (band.guards.empty()) continue;

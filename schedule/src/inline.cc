@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 #include "primitives.h"
 #include "stage.h"
@@ -11,18 +12,55 @@
 namespace cinn_ir::scheduling {
 namespace {
 
+/// The loops around the block, and its axes as loops of one iteration.
+std::vector<LoopRange> RangesAt(const Domain& domain, const std::vector<Var>& axes,
+                                std::span<const Expr> values) {
+  std::vector<LoopRange> loops = domain.loops;
+  for (std::size_t i = 0; i < axes.size(); ++i)
+    loops.push_back({axes[i], values[i], Make(Add{values[i], 1})});
+  return loops;
+}
+
+std::vector<LoopRange> RangesAt(const Stage& stage) {
+  const Region instances = stage.Instances();
+  return RangesAt(instances.domain, stage.axes(), instances.coordinates);
+}
+
+std::vector<LoopRange> RangesAt(const Access& write) {
+  const auto* realize = write.owner.As<ScheduleBlockRealize>();
+  if (realize == nullptr) return write.loops();
+  std::vector<Var> axes;
+  for (const Axis& axis : realize->block->axes) axes.push_back(axis.var);
+  return RangesAt(*write.domain, axes, realize->values.ToVector());
+}
+
+/// A value that is no integer can still reach an index, through a comparison or a cast.
+bool HasIntegerSteps(const Expr& value) {
+  if (IsLeaf(value.kind()) || value.Is<Load>()) return false;
+  const BinaryOp* op = AsBinary(value);
+  return op == nullptr || value.header()->heavy() || value.type().is_integer() ||
+         HasIntegerSteps(op->a) || HasIntegerSteps(op->b);
+}
+
+bool IsLoadOf(const Node& node, const Tensor& tensor) {
+  const auto* load = node.As<Load>();
+  return load != nullptr && load->tensor.SameAs(tensor);
+}
+
 /// The store that `body` comes to, with its Lets replaced by their values.
-Ref<Store> StoreIn(const Step& step, const Stmt& body, bool may_be_guarded) {
+Ref<Store> StoreIn(const Step& step, const Stage& stage, const Stmt& body, bool may_be_guarded) {
   if (body.Is<Store>()) return Downcast<Ref<Store>>(body);
   const auto* branch = body.As<IfThenElse>();
   if (branch != nullptr && may_be_guarded && IsNothing(branch->else_case))
-    return StoreIn(step, branch->then_case, true);
+    return StoreIn(step, stage, branch->then_case, true);
   const auto* block = body.As<Block>();
   if (block == nullptr || block->stmts.empty()) step.Refuse("the block is not one plain store");
-  Stmt store = StoreIn(step, block->stmts.back(), may_be_guarded);
+  Stmt store = StoreIn(step, stage, block->stmts.back(), may_be_guarded);
   for (std::size_t i = block->stmts.size() - 1; i-- > 0;) {
     const auto* let = block->stmts[i].As<Let>();
     if (let == nullptr || !let->value.defined()) step.Refuse("the block is not one plain store");
+    RequireStaysData(step, let->value, RangesAt(stage), store,
+                     [&](const Node& node) { return node.SameAs(let->var); });
     store = Replaced(store, {{let->var, Converted(let->value, let->var.type())}});
   }
   return Downcast<Ref<Store>>(store);
@@ -115,7 +153,7 @@ void ComputeInline(Step& step, const Site& block) {
       RequireDisposable(step, OnlyWrite(step, block, accesses), accesses);
   const Stage stage(step, block, 0, accesses);
   // A guard can go: what it skips is never read.
-  const Ref<Store> store = StoreIn(step, stage.body(), true);
+  const Ref<Store> store = StoreIn(step, stage, stage.body(), true);
   for (const Access& other : accesses) {
     if (!other.is_write || stage.Owns(other) ||
         (other.order > reads.back()->order && CommonDepth(other, *reads.back()) == 0))
@@ -142,8 +180,14 @@ void ComputeInline(Step& step, const Site& block) {
     if (load == nullptr || !load->tensor.SameAs(store->tensor)) return {};
     return WithAxes(value, stage, stage.AxesFor(Sums(load->indices)));
   };
-  for (const std::size_t nest : nests)
-    program.ReplaceNest(nest, RewriteBlocks(program.nest(nest).stmt(), expand));
+  for (const std::size_t nest : nests) {
+    const Stmt readers = program.nest(nest).stmt();
+    if (HasIntegerSteps(value)) {
+      RequireStaysData(step, value, RangesAt(stage), readers,
+                       [&](const Node& node) { return IsLoadOf(node, store->tensor); });
+    }
+    program.ReplaceNest(nest, RewriteBlocks(readers, expand));
+  }
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
   Discard(program, store->tensor->buffer);
 }
@@ -227,15 +271,17 @@ void ReverseComputeInline(Step& step, const Site& block) {
     }
   }
 
-  const Ref<Store> consumer = StoreIn(step, stage.body(), false);
+  const Ref<Store> consumer = StoreIn(step, stage, stage.body(), false);
   step.RequireSameNames(WithoutAxes(consumer, stage), block, producer);
   for (const Expr& guard : stage.OuterGuards()) step.RequireSameNames(guard, block, producer);
+  if (HasIntegerSteps(produced.value)) {
+    RequireStaysData(step, produced.value, RangesAt(write), consumer,
+                     [&](const Node& node) { return IsLoadOf(node, produced.tensor); });
+  }
   const Node merged =
       RewriteNodes(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
-        const auto* load = node.As<Load>();
-        return load != nullptr && load->tensor.SameAs(produced.tensor)
-                   ? Converted(produced.value, produced.tensor->type)
-                   : Node();
+        return IsLoadOf(node, produced.tensor) ? Converted(produced.value, produced.tensor->type)
+                                               : Node();
       });
   const Stmt folded = RewriteBlocks(producer.stmt(), [&](const Node& node) -> Node {
     return node.SameAs(write.node) ? Guarded(guards, Downcast<Stmt>(merged)) : Node();

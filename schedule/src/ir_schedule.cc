@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "edit.h"
+#include "faults.h"
 #include "primitives.h"
 #include "trace.h"
 
@@ -75,6 +76,10 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   if (request.site.stmt().Is<For>()) step.PointAt(request.site);
   primitive(step);
   const Program::Indices changed = next->TakeChanged();
+  if (request.races == Races::kPossible) {
+    for (const std::size_t nest : changed)
+      scheduling::RequireSafeDivisors(step, *state, next->nest(nest).stmt());
+  }
   if (rechecks) scheduling::RequireNoRaces(step, changed);
   next->Record(std::move(request.line));
   state = std::move(next);

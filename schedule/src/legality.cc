@@ -88,6 +88,8 @@ void Step::Refuse(const std::string& why, const std::string& hint) const {
   std::string message = fmt::format("cannot {}: {}", what_(), why);
   if (const auto* loop = loop_.As<For>()) {
     std::string head = Print(WithPlainNames(WithBody(*loop, Nothing())));
+    // The printer first declares the names that the bounds take from outside.
+    while (head.starts_with("extern ")) head.erase(0, head.find('\n') + 1);
     head.resize(std::min(head.size(), head.find('{') + 1));
     const std::size_t variable = head.find("for (") + std::string_view("for (").size();
     message += fmt::format("\n    {}\n    {:>{}}", head, '^', variable + 1);

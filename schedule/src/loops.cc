@@ -163,7 +163,12 @@ std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors
   Stmt body = Replaced(loop.body, {{loop.var, value}}, site.owner->leaves());
   const bool divides =
       inferred != factors.end() && (extent - Linear().Add(rest, product)).AsConstant() == 0;
-  if (!divides) body = Guarded({Make(LT{value, loop.end})}, body);
+  if (!divides) {
+    // Past a symbolic begin, the tail's own values might overflow.
+    body = Guarded({AsInteger(loop.begin) ? Make(LT{value, loop.end})
+                                          : Make(LT{offset.ToExpr(type), extent.ToExpr(type)})},
+                   body);
+  }
   step.program.Replace(site, Tidy(Assemble(parts, {}, body), known));
   return vars;
 }

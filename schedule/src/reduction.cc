@@ -7,6 +7,7 @@
 
 #include "band.h"
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 #include "primitives.h"
 #include "stage.h"
@@ -136,6 +137,30 @@ const Access& RequireReduction(const Step& step, const Site& block,
   return write;
 }
 
+/// The final reduction of an rfactor runs all over `spatial`, even where there was no term to add.
+/// Its elements must exist there, and have a value.
+void RequireAccumulators(const Step& step, const Access& write, const Domain& spatial,
+                         std::size_t depth, const std::vector<Access>& accesses) {
+  const Simplifier& known = step.program.known();
+  Access read = write;
+  read.domain = std::make_shared<Domain>(spatial);
+  if (IsWrittenBefore(read, accesses, 0, known)) return;
+  std::vector<Region> safe = {RegionOf(write, depth)};
+  if (step.program.IsInitialized(write.buffer)) {
+    if (!write.buffer->shape) return;
+    Region& whole = safe.emplace_back();
+    for (const Expr& extent : *write.buffer->shape) {
+      const Var var = step.NewLoopVar("v", kInt64);
+      whole.domain.loops.push_back({var, 0, extent});
+      whole.coordinates.push_back(var);
+    }
+  }
+  if (!Covers(safe, RegionOf(read, depth), known)) {
+    step.Refuse(fmt::format("an element of {} may have no term, and then no value to start from",
+                            write.buffer->name.view()));
+  }
+}
+
 AccessList WithEarlierWriters(const Program& program, const Site& block) {
   const std::vector<Buffer> written = block.effects().writes;
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
@@ -208,6 +233,11 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
                             write.buffer->name.view()));
   }
   const Simplifier& known = program.known();
+  const auto runs = [&](const For& each) {
+    return known.ProveNonNegative(known.Linearize(each.end) - known.Linearize(each.begin) - 1);
+  };
+  if (!guards[1].empty() || !std::all_of(inner.begin(), inner.end(), runs))
+    RequireAccumulators(step, write, spatial, around, accesses);
   const Expr extent = ValueFor(
       loop.var, known.Extreme(Kind::kMax, known.Linearize(loop.end) - known.Linearize(loop.begin),
                               0, loop.var.type()));
@@ -218,6 +248,7 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
     std::vector<Expr> extents = store.tensor->shape->ToVector();
     extents.insert(extents.begin() + axis, extent);
     for (const Expr& each : extents) step.RequireOuterNames(each, block);
+    RequireSafeExtent(step, extent);
     shape = std::move(extents);
   }
   outer.insert(outer.begin() + std::min<std::ptrdiff_t>(axis, std::ssize(outer)), loop);

@@ -6,6 +6,7 @@
 
 #include "band.h"
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 #include "primitives.h"
 #include "stage.h"
@@ -56,6 +57,8 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
     if (AnyNode(extent, [](const Node& node) { return IsLoopVar(node); }))
       step.Refuse(fmt::format("the shape of {} depends on a loop", buffer->name.view()));
     step.RequireOuterNames(extent, block);
+    if (!step.program.IsTemporary(buffer) && !step.program.IsVisible(buffer))
+      RequireSafeExtent(step, extent);
   }
   step.program.Declare(cache);
   return cache;
@@ -311,7 +314,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   };
   std::size_t level = QuietLevel(block, write, accesses, is_foreign);
   if (init != nullptr) {
-    // The init goes to the cache too if it starts just what the block goes on to write.
+    // The init goes to the cache too if it starts all that the block goes on to write and read.
     const std::size_t depth = Copier(step, block, level, {}).depth();
     const bool is_enclosed = level == 0 || Contains(block.path[level - 1], init->owner);
     const bool is_alone = std::none_of(accesses.begin(), accesses.end(), [&](const Access& access) {
@@ -319,8 +322,13 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
              (access.owner.SameAs(init->owner) || CommonDepth(access, *init) > depth);
     });
     const std::size_t common = CommonDepth(*init, write);
-    if (!is_enclosed || !is_alone || !HasOwnShape(TensorOf(*init)) ||
-        !IsWrittenBefore(write, {*init}, common, program.known())) {
+    const auto is_started = [&](const Access* access) {
+      return IsWrittenBefore(*access, {*init}, common, program.known());
+    };
+    if (!is_enclosed || !is_alone || !HasOwnShape(TensorOf(*init)) || !is_started(&write) ||
+        !std::all_of(reads.begin(), reads.end(), [&](const Access* read) {
+          return read->update.defined() || is_started(read);
+        })) {
       init = nullptr;
       level = QuietLevel(block, write, accesses, is_foreign);
     }

@@ -185,6 +185,116 @@ TEST(Schedule, ALoopThatMayBeEmptyStaysSo) {
   }
 }
 
+/// Expects that `steps` keep the result or, if `refusal` is given, are refused with it.
+void ExpectOutcome(const std::string& text, const std::string& steps,
+                   const std::string& refusal = "") {
+  SCOPED_TRACE(steps);
+  const LoweredFunc before = ParseFunc(text);
+  const auto [after, message] = Try(before, steps);
+  if (!refusal.empty()) {
+    EXPECT_THAT(message, HasSubstr(refusal));
+    return;
+  }
+  ASSERT_EQ(message, "");
+  EXPECT_EQ(Discrepancy(before, after), "");
+}
+
+TEST(Schedule, ADivisionInABoundStaysInsideWhatProtectsIt) {
+  const auto with = [](const std::string& guard, const std::string& rows) {
+    return "function f (inout B: int32[9, 9], n: int32, m: int32) { " + guard + " for (i, 0, " +
+           rows + ") { for (j, 0, n / m) { B[i, j] = 1 } } }";
+  };
+  for (const char* step : {"fuse B 0,1", "reorder B 1,0"}) {
+    ExpectOutcome(with("", "m"), step, "keeps it from zero\n    serial for (i, 0, m) {\n");
+    ExpectOutcome(with("if (m > 0)", "m"), step);
+    ExpectOutcome(with("", "4"), step);
+  }
+  ExpectOutcome(R"(function f (inout B: int32[9], n: int32, m: int32) {
+    for (i, 0, m) { for (k, 0, n / m) { B[i] = B[i] + k } }
+  })",
+                "rfactor B 1 0", "a division by m");
+}
+
+TEST(Schedule, ArithmeticThatWrapsStaysData) {
+  const auto gather = [](const std::string& value, const std::string& index) {
+    return "function f (in A: int32[8], out B: int32[8]) { buffer T: int32[8]\n"
+           "for (i, 0, 8) { T[i] = " +
+           value + " }\nfor (i, 0, 8) { B[i] = A[" + index + "] } }";
+  };
+  for (const char* step : {"compute_inline T", "reverse_compute_inline B"}) {
+    ExpectOutcome(gather("A[i] * 1103515245", "floormod(T[i], 8)"), step, "may wrap");
+    ExpectOutcome(gather("i * 1103515245", "floormod(T[i], 8)"), step, "may wrap");
+    ExpectOutcome(gather("i * 5 + 1", "floormod(T[i], 8)"), step);
+    ExpectOutcome(gather("A[i] + 1", "T[i]"), step);
+  }
+  const std::string guarded = R"(function f (inout B: int32[7, 3]) {
+    for (i, 0, 7) {
+      int32 h = i * 1103515245
+      if (h > 0) { for (j, 0, 3) { B[i, j] = i } }
+    }
+  })";
+  ExpectOutcome(guarded, "reorder B 1,0", "may wrap");
+  ExpectOutcome(guarded, "cache_write B 0 local", "depends on");
+  ExpectOutcome(R"(function f (out B: int32[4]) {
+    for (i, 0, 4) {
+      int32 h = i * 65536 * 65536
+      B[h] = i
+    }
+  })",
+                "parallel B 0", "may touch one element");
+  ExpectOutcome(R"(function f (inout B: int32[4]) {
+    for (i, 0, 4) { B[i] = select(i * 1103515245 < 0, B[0], 1) }
+  })",
+                "parallel B 0", "may touch one element");
+}
+
+TEST(Schedule, ATailPastASymbolicBeginDoesNotOverflow) {
+  const LoweredFunc before =
+      ParseFunc("function f (out B: int32[7], n: int32) { for (i, n, n + 7) { B[i - n] = i } }");
+  const Arguments inputs = SeededArguments(before, 1, {{"n", INT32_MAX - 7}});
+  EXPECT_EQ(Interpret(Try(before, "split B 0 -1,5").first, inputs), Interpret(before, inputs));
+}
+
+TEST(Schedule, ACacheHoldsAllThatAReductionReads) {
+  ExpectOutcome(R"(function f (inout B: int32[6]) {
+    for (i, 0, 5) {
+      B[i] = 1
+      for (k, 0, 3) {
+        ScheduleBlock(sum) {
+          int32 t = B[5]
+          B[i] = B[i] + t
+        }
+      }
+    }
+  })",
+                "cache_write sum 0 local");
+}
+
+TEST(Schedule, RfactorTouchesNoElementThatMayNotBeThere) {
+  const auto into = [](const std::string& target) {
+    return "function f (" + target +
+           ") { for (i, 0, 6) { for (k, 0, 2) { for (l, 0, 3) {"
+           "if (i + l < 4) { B[i] = B[i] + k } } } } }";
+  };
+  ExpectOutcome(into("inout B: int32[4]"), "rfactor B 1 0", "may have no term");
+  ExpectOutcome(into("inout B: int32[6]"), "rfactor B 1 0");
+  ExpectOutcome(R"(function f (out B: int32[1], n: int32) {
+    if (n > 0) { B[0] = 0 }
+    for (k, 0, 2) { for (l, 0, n) { B[0] = B[0] + l } }
+  })",
+                "rfactor B:1 0 0", "may have no term");
+}
+
+TEST(Schedule, AnswersQuicklyOnRepeatedDivisions) {
+  ExpectOutcome(R"(function f (inout X: int32[8, 8]) {
+    tensor V: int32[4, 16] on X
+    for (i, 0, 5) { for (j, 0, 5) { for (k, 0, i + 1) {
+      V[i / 2, i % 2 * 8 + (j - 2) % 3 + 2] = V[i / 2, i % 2 * 8 + (j - 2) % 3 + 2] * 3
+    } } }
+  })",
+                "fuse V 0,1\nbind V 0 threadIdx.y");
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));

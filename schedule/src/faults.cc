@@ -1,0 +1,158 @@
+#include "faults.h"
+
+#include <cinn_ir/detail/wrapping.h>
+#include <cinn_ir/regions.h>
+#include <cinn_ir/visitor.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "edit.h"
+#include "names.h"
+
+namespace cinn_ir::scheduling {
+namespace {
+
+/// Fuse's divisors, which are made of `max(extent, 0)`, are zero only if its loop is empty.
+bool HasVariableDivisor(const Node& node) {
+  if (node.kind() < Kind::kDiv || node.kind() > Kind::kFloorMod) return false;
+  const Expr& divisor = AsBinary(node)->b;
+  return IsIndexLike(divisor) && !AsInteger(divisor) && IsPure(divisor) &&
+         !AnyNode(divisor, [](const Node& part) {
+           return part.Is<Max>() && AsInteger(AsBinary(part)->b) == 0;
+         });
+}
+
+bool Divides(const Expr& expr) {
+  return AnyNode(expr, [](const Node& node) { return HasVariableDivisor(node); });
+}
+
+bool AnyHead(const Stmt& stmt, FunctionRef<bool(const Expr&)> test) {
+  if (const auto* loop = stmt.As<For>()) return test(loop->begin) || test(loop->end);
+  const auto* branch = stmt.As<IfThenElse>();
+  return branch != nullptr && test(branch->condition);
+}
+
+bool DividesInHeads(const Stmt& stmt) {
+  return AnyHead(stmt, [](const Expr& head) { return !IsLeaf(head.kind()) && Divides(head); }) ||
+         AnyBody(stmt, DividesInHeads);
+}
+
+/// Makes each divisor the index of a load of `probe`, so that it is collected with its loops and
+/// guards.
+Stmt Probed(const Stmt& stmt, const Tensor& probe, bool only_heads) {
+  const auto rule = [&](const Node& node) -> Node {
+    if (!HasVariableDivisor(node)) return {};
+    const BinaryOp& op = *AsBinary(node);
+    return MakeBinary(node.kind(), op.a, Converted(Make(Load{probe, {op.b}}), op.b.type()));
+  };
+  if (stmt.Is<Store>() || stmt.Is<Let>())
+    return only_heads ? stmt : Downcast<Stmt>(RewriteNodes(stmt, rule));
+  std::vector<Stmt> stmts;
+  AnyHead(stmt, [&](const Expr& head) {
+    stmts.push_back(Make(Evaluate{Downcast<Expr>(RewriteNodes(head, rule))}));
+    return false;
+  });
+  const Stmt inside =
+      MapBodies(stmt, [&](const Stmt& inner) { return Probed(inner, probe, only_heads); });
+  if (stmts.empty()) return inside;
+  stmts.push_back(inside);
+  return Sequence(stmts);
+}
+
+void AppendDivisors(const Stmt& stmt, bool only_heads, std::vector<Region>& divisors) {
+  const Tensor probe(Buffer(Make(BufferNode{.name = "?divisor", .type = kInt32})));
+  for (const Access& access : CollectAccesses(Probed(stmt, probe, only_heads)).memory) {
+    if (access.buffer.SameAs(probe->buffer) && access.element)
+      divisors.push_back(RegionOf(access, 0));
+  }
+}
+
+/// Whether `now` is `old`, inside all the loops and guards that were around it.
+bool IsStillSheltered(const Region& now, const Region& old) {
+  const auto has_loop = [&](const LoopRange& loop) {
+    return std::any_of(now.domain.loops.begin(), now.domain.loops.end(),
+                       [&](const LoopRange& other) { return other.var.SameAs(loop.var); });
+  };
+  const auto has_guard = [&](const Expr& guard) {
+    return std::any_of(now.domain.guards.begin(), now.domain.guards.end(),
+                       [&](const Expr& other) { return SameExpr(guard, other); });
+  };
+  return SameExpr(now.coordinates[0], old.coordinates[0]) &&
+         std::all_of(old.domain.loops.begin(), old.domain.loops.end(), has_loop) &&
+         std::all_of(old.domain.guards.begin(), old.domain.guards.end(), has_guard);
+}
+
+/// Whether `test` holds for an expression of `node` in which overflow is a fault.
+bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> test) {
+  const auto any = [&](const List<Expr>& exprs, bool is_index) {
+    return std::any_of(exprs.begin(), exprs.end(),
+                       [&](const Expr& expr) { return test(expr, is_index); });
+  };
+  if (const auto* load = node.As<Load>()) return any(load->indices, true);
+  if (const auto* store = node.As<Store>()) return any(store->indices, true);
+  if (const auto* load = node.As<IndirectLoad>()) return any(load->indices, false);
+  if (const auto* realize = node.As<ScheduleBlockRealize>()) return any(realize->values, false);
+  if (const auto* poly = node.As<PolyFor>())
+    return any({poly->init, poly->condition, poly->step}, false);
+  if (const auto* reduce = node.As<Reduce>()) {
+    return std::any_of(reduce->axes.begin(), reduce->axes.end(), [&](const Axis& axis) {
+      return (axis.info.begin.defined() && test(axis.info.begin, false)) ||
+             (axis.info.end.defined() && test(axis.info.end, false));
+    });
+  }
+  return IsStmt(node.kind()) &&
+         AnyHead(Downcast<Stmt>(node), [&](const Expr& head) { return test(head, false); });
+}
+
+}  // namespace
+
+void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& stmt) {
+  if (!DividesInHeads(stmt)) return;
+  std::vector<Region> old;
+  for (std::size_t i = 0; i < before.size(); ++i) AppendDivisors(before.nest(i).stmt(), false, old);
+  std::vector<Region> divisors;
+  AppendDivisors(stmt, true, divisors);
+  for (Region& now : divisors) {
+    if (std::any_of(old.begin(), old.end(),
+                    [&](const Region& was) { return IsStillSheltered(now, was); }))
+      continue;
+    now.domain.guards.push_back(Make(EQ{now.coordinates[0], 0}));
+    if (!Covers(old, now, before.known())) {
+      step.Refuse(
+          fmt::format("a division by {} would leave the loop or the guard that keeps it from zero",
+                      Show(now.coordinates[0])),
+          "test the divisor in an `if` around all the loops");
+    }
+  }
+}
+
+void RequireSafeExtent(const Step& step, const Expr& extent) {
+  if (Divides(extent))
+    RequireSafeDivisors(step, step.program, Make(For{Var("?", extent.type()), 0, extent, {}}));
+}
+
+void RequireNoWrap(const Step& step, const Expr& value, const std::vector<LoopRange>& loops) {
+  if (detail::MayWrap(value, loops)) {
+    step.Refuse(fmt::format("{} may wrap, which would be a fault in an index, a bound or a guard",
+                            Show(value)));
+  }
+}
+
+void RequireStaysData(const Step& step, const Expr& value, const std::vector<LoopRange>& loops,
+                      const Node& user, FunctionRef<bool(const Node&)> is_replaced) {
+  if (!detail::MayWrap(value, loops)) return;
+  // If `x + 1` wraps, it is out of range as an index anyway.
+  const BinaryOp* sum = value.Is<Add>() || value.Is<Sub>() ? AsBinary(value) : nullptr;
+  const std::int64_t shift = sum != nullptr ? AsInteger(sum->b).value_or(INT32_MAX) : INT32_MAX;
+  const bool is_shift = shift > INT16_MIN && shift < INT16_MAX && IsIndexLike(value) &&
+                        !detail::MayWrap(sum->a, loops);
+  const auto receives = [&](const Expr& expr, bool is_index) {
+    return !(is_index && is_shift && is_replaced(expr)) && AnyNode(expr, is_replaced);
+  };
+  ForEachNode(user, [&](const Node& node) {
+    if (AnyChecked(node, receives)) RequireNoWrap(step, value, loops);
+  });
+}
+
+}  // namespace cinn_ir::scheduling
