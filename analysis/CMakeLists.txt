@@ -14,6 +14,7 @@ cinn_ir_add_library(
   src/relation.cc
   src/relation_solver.cc
   src/scalar.cc
+  src/shadowing.cc
   src/simplifier.cc
   src/solver.cc
   src/wrapping.cc)

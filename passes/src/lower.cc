@@ -1,3 +1,4 @@
+#include <cinn_ir/detail/shadowing.h>
 #include <cinn_ir/rewriter.h>
 #include <cinn_ir/substitute.h>
 
@@ -100,7 +101,9 @@ class Flattener {
   NodeSet shadowed_;
 };
 
-Node LowerUnit(const Node& unit) {
+Node LowerUnit(Node unit) {
+  if (unit.Is<FuncNode>())
+    unit = detail::WithoutShadowing(Downcast<LoweredFunc>(unit), /*every_let=*/false);
   Survey survey(unit);
   Node node = RewriteStmts(unit, [&](const Stmt& stmt) { return ExpandReductions(stmt, survey); });
   node = RewriteStmts(node, [&](const Stmt& stmt) {

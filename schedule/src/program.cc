@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <cinn_ir/detail/shadowing.h>
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
 
@@ -65,6 +66,7 @@ Stmt RebuiltNest(const Site& site, std::size_t level, Stmt stmt) {
 
 Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root)), random_(seed) {
   Verify(func_);
+  func_ = detail::WithoutShadowing(func_, /*every_let=*/true);
   const List<Stmt>* stmts = &func_->body->stmts;
   std::vector<Tensor> views;
   const Stmt* first = stmts->begin();

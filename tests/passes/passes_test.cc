@@ -186,6 +186,12 @@ TEST(Lower, UnrollsAndVectorizes) {
          "for (i, 0, 4) { A[i] = select(i < n, B[i], 0) }");
 }
 
+TEST(Lower, UnrollsALoopThatHidesASize) {
+  const std::string head = "function f (inout B: int32[n], n: int32) {\n";
+  EXPECT_IR_EQ(Lower(Parse(head + "unroll for (n, 0, 2) { B[n] = n } }")).program,
+               head + "B[0] = 0\nB[1] = 1 }");
+}
+
 TEST(Passes, TakeModulesAndRejectBadInput) {
   const std::string func = " (out B: int32[1], n: int32) { B[0] = (n + 1) * (n + 1) }\n";
   const Node module =

@@ -295,6 +295,41 @@ TEST(Schedule, AnswersQuicklyOnRepeatedDivisions) {
                 "fuse V 0,1\nbind V 0 threadIdx.y");
 }
 
+TEST(Schedule, ALetThatHidesASizeIsAnotherVariable) {
+  const std::string shorter = R"(function f (in A: int32[n], inout B: int32[n], n: int32) {
+    buffer T: int32[n]
+    for (i, 0, n) { T[i] = A[i] + 9 }
+    int32 n = n - 1
+    for (i, 0, n) { B[i] = T[i] + A[n] }
+  })";
+  for (const char* step : {"reverse_compute_inline B", "reverse_compute_at B T 0"})
+    ExpectOutcome(shorter, step, "n_1 would be out of scope");
+  for (const char* step : {"compute_inline T", "compute_at T B 0", "cache_read B 1 local"})
+    ExpectOutcome(shorter, step);
+}
+
+TEST(Schedule, ALoopOrAnAxisMayHideASize) {
+  ExpectOutcome(R"(function f (in A: int32[n], inout B: int32[n], n: int32) {
+    buffer T: int32[n]
+    for (i, 0, 3) {
+      ScheduleBlock(T) {
+        n = axis.bind(i + 1)
+        T[n] = A[n] + 9
+      }
+    }
+    for (n, 0, 3) {
+      buffer U: int32[n + 1]
+      U[n] = T[n + 1]
+      B[n] = U[n]
+    }
+  })",
+                "compute_inline T\nsplit B 0 -1,2");
+  ExpectOutcome(R"(function f (in A: int32[n], inout B: int32[n], n: int32) {
+    for (n, 0, 3) { B[n] = A[n] + 9 }
+  })",
+                "split B 0 -1,2\ncache_read B 0 local");
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
