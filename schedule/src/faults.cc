@@ -53,7 +53,7 @@ Stmt Probed(const Stmt& stmt, const Tensor& probe, bool only_heads) {
     stmts.push_back(Make(Evaluate{Downcast<Expr>(RewriteNodes(head, rule))}));
     return false;
   });
-  const Stmt inside =
+  Stmt inside =
       MapBodies(stmt, [&](const Stmt& inner) { return Probed(inner, probe, only_heads); });
   if (stmts.empty()) return inside;
   stmts.push_back(inside);
