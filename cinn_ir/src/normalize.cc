@@ -101,9 +101,17 @@ void HoistBuffers(FuncNode& func) {
   const List<Stmt>& stmts = func.body->stmts;
   if (stmts.empty() || !stmts.front().Is<DeclareBuffer>()) return;
   std::vector<Def<Buffer>> buffers = func.temp_buffers.ToVector();
+  // One that hides a temporary or a parameter must stay in a scope of its own.
+  boost::unordered_flat_set<const Header*> names;
+  for (const Buffer& buffer : buffers) names.insert(buffer->name.header());
+  for (const Argument& arg : func.args) names.insert(NameOf(arg.value).header());
   const Stmt* rest = stmts.begin();
-  for (; rest != stmts.end() && rest->Is<DeclareBuffer>(); ++rest)
-    buffers.push_back(rest->As<DeclareBuffer>()->buffer);
+  for (; rest != stmts.end() && rest->Is<DeclareBuffer>(); ++rest) {
+    const Buffer& buffer = rest->As<DeclareBuffer>()->buffer;
+    if (!names.insert(buffer->name.header()).second) break;
+    buffers.push_back(buffer);
+  }
+  if (rest == stmts.begin()) return;
   func.temp_buffers = std::move(buffers);
   func.body = Body(std::vector<Stmt>(rest, stmts.end()));
   HoistBuffers(func);  // A nested Block that redeclared one of them has now been spliced in.

@@ -5,6 +5,7 @@
 #include <cinn_ir/passes.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/verify.h>
+#include <fmt/core.h>
 
 #include <string>
 
@@ -250,6 +251,23 @@ TEST(Passes, TakeDeepChainsAndDags) {
   };
   EXPECT_FALSE(RunPasses(func(chain), {"simplify", "lower", "cse"}).changed);
   EXPECT_EQ(RunPasses(func(dag), {"simplify", "lower", "cse"}).func()->body->stmts.size(), 1'001U);
+}
+
+TEST(Simplify, KeepsARedeclaredBufferInItsOwnScope) {
+  for (const char* name : {"U", "A"}) {
+    const LoweredFunc func =
+        ParseFunc(fmt::format(R"(function f (in A: float32[2], out B: float32[2]) {{
+      buffer U: float32[2]
+      for (i, 0, 0) {{ U[i] = A[i] }}
+      buffer {0}: float32[3]
+      {0}[2] = 1.0f
+      B[0] = {0}[2]
+    }})",
+                              name));
+    const LoweredFunc result = Simplify(func).func();
+    EXPECT_TRUE(FindProblems(result).empty()) << result;
+    EXPECT_IR_EQ(result, Print(result));
+  }
 }
 
 }  // namespace
