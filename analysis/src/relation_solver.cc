@@ -19,6 +19,7 @@
 #include <mutex>
 #include <thread>
 
+#include "least_point.h"
 #include "saturating.h"
 
 namespace cinn_ir {
@@ -297,10 +298,8 @@ Solver::Point Solver::Sample(const Set& set) {
     small = tried;
     break;
   }
-  isl_set* last = small.Copy();
-  if (isl_set_is_bounded(last) == isl_bool_true) last = isl_set_lexmin(last);
-  const std::unique_ptr<isl_point, decltype(&isl_point_free)> found(isl_set_sample_point(last),
-                                                                    isl_point_free);
+  const std::unique_ptr<isl_point, decltype(&isl_point_free)> found(
+      detail::LeastPoint(small.Copy()), isl_point_free);
   Point point;
   for (std::size_t i = 0; i < all.rank(); ++i) {
     const std::unique_ptr<isl_val, decltype(&isl_val_free)> value(

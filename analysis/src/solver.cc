@@ -12,21 +12,25 @@
 #include <algorithm>
 #include <memory>
 
+#include "least_point.h"
 #include "saturating.h"
 
 namespace cinn_ir::detail {
 namespace {
 
-/// A count and not a time, so that a step is accepted or refused alike on every machine.
-constexpr unsigned long kMostOperations = 400'000;
 constexpr std::uint32_t kLargestExpr = 400;
+
+/// A count and not a time, so that a step is accepted or refused alike on every machine. One
+/// operation may be a pivot, whose cost grows with the square of the columns.
+unsigned long MostOperations(std::size_t columns) {
+  return std::clamp<unsigned long>(20'000'000 / (columns * columns + 1), 10'000, 400'000);
+}
 
 isl_ctx* Context() {
   thread_local const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context(
       [] {
         isl_ctx* made = isl_ctx_alloc();
         isl_options_set_on_error(made, ISL_ON_ERROR_CONTINUE);
-        isl_ctx_set_max_operations(made, kMostOperations);
         return made;
       }(),
       isl_ctx_free);
@@ -307,6 +311,7 @@ Solution Solve(const Formula& inside, const std::vector<Formula>& outside,
     Translator::Test other = translator.Translate(formula, true);
     others.emplace_back(std::move(other), translator.TakeLocal());
   }
+  isl_ctx_set_max_operations(Context(), MostOperations(translator.size()));
   isl_ctx_reset_operations(Context());
   isl_ctx_reset_error(Context());
   isl_set* set = translator.Build(test);
@@ -320,8 +325,7 @@ Solution Solve(const Formula& inside, const std::vector<Formula>& outside,
     return {!failed && empty == isl_bool_true ? Answer::kNone : Answer::kUnknown};
   }
   Solution solution{Answer::kFound};
-  isl_point* point =
-      isl_set_sample_point(isl_set_is_bounded(set) == isl_bool_true ? isl_set_lexmin(set) : set);
+  isl_point* point = LeastPoint(set);
   for (const Expr& expr : wanted) {
     isl_val* value =
         isl_point_get_coordinate_val(point, isl_dim_set, static_cast<int>(translator.Column(expr)));

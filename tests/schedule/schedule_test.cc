@@ -366,5 +366,16 @@ TEST(Docs, EachBeforeGivesItsAfter) {
   EXPECT_GE(examples, 20);
 }
 
+TEST(Refusal, NamesTheFirstConflictOfAHugeFusedLoop) {
+  IRSchedule schedule(
+      Parse(R"(function f (in A: float32[1024, 1024, 1024], inout C: float32[1024, 1024]) {
+    for (o, 0, 2) { for (f, 0, 536870912) {
+      C[f % 1048576 / 1024, f % 1024] = C[f % 1048576 / 1024, f % 1024] + A[f % 1048576 / 1024, o * 512 + f / 1048576, f % 1024]
+    } }
+  })"));
+  EXPECT_THAT([&] { schedule.Replay("bind C 1 blockIdx.x"); },
+              testing::ThrowsMessage<ScheduleError>(testing::HasSubstr("f = 0 and f = 1048576")));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test
