@@ -18,8 +18,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const char* pass : {"cse", "simplify", "lower"}) {
     try {
       const PassResult result = RunPasses(program, {pass});
-      fuzz::Require(FindProblems(result.program, 1).empty(), "the result is ill-formed", result.program);
-      if (program.Is<FuncNode>() && result.changed) fuzz::RequireSameMeaning(program, result.program);
+      fuzz::Require(FindProblems(result.program, 1).empty(), "the result is ill-formed",
+                    result.program);
+      if (program.Is<FuncNode>() && result.changed)
+        fuzz::RequireSameMeaning(program, result.program);
     } catch (const LimitError&) {
       continue;
     }
