@@ -41,7 +41,8 @@ def test_a_block_keeps_its_init_predicate_buffers_axes_and_annotations():
                     S[v] = S[v] + A[r // 2] % 3
     """)
     expected = """
-    function main (in A: int32[8], in B: int32[8]) @attrs(global_symbol:main, s_tir:true) {
+    function main (in A: int32[8], in B: int32[8]) @attrs(
+        global_symbol:main, s_tir:true, tvm.threads:true) {
       ScheduleBlock(root) {
         attrs(tvm.alloc_buffers:[0])
         buffer S: int32[8] @shared
@@ -216,5 +217,7 @@ def test_other_refusals():
         from_tvm(tvm.IRModule({"a": _storing(1.0)}, attrs={"k": 1}))
     with pytest.raises(ir.ConversionError, match="IndexMap"):
         from_tvm(_storing(1.0).with_attr("k", tirx.IndexMap.from_func(lambda i: [i])))
+    with pytest.raises(ir.ConversionError, match="holds a [Bb]ytes"):
+        from_tvm(_storing(1.0).with_attr("k", b"1"))
     with pytest.raises(TypeError, match="PrimFunc"):
         ir.ir_hash(tirx.Var("x", "int32"))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tvm import tirx
 
-from .. import _core
+from .. import _core, _tvm_threads
 from .._core import Expr, Stmt
 from ._buffers import convert_region, define_buffer, define_view, end_of
 from ._placement import private_buffers
@@ -34,6 +34,7 @@ class _Statements:
     def __init__(self, func: Any) -> None:
         self._values = Values()
         self._block_names = Names()
+        self._has_threads = False
         self._loop_of_buffer = private_buffers(func)
         self._buffers_of_loop: dict[int, list[tuple[int, _core.Buffer]]] = {}
 
@@ -55,6 +56,8 @@ class _Statements:
         ]
         if sizes:
             values.marks.attrs["tvm.sizes"] = len(sizes)
+        if self._has_threads:
+            values.marks.attrs[_tvm_threads.MARK] = True
         attrs = values.attrs(func, func.attrs, values.marks.attrs)
         return _core.LoweredFunc(name, args, body, attrs=attrs)
 
@@ -132,6 +135,7 @@ class _Statements:
             factor = max(node.extent.value, 1) if isinstance(node.extent, tirx.IntImm) else 1
         if thread is not None and kind != "thread_bind":
             refuse(node, "it has a thread binding, but is of another kind")
+        self._has_threads |= kind == "thread_bind"
         marks: dict[str, Any] = {}
         if thread is not None and thread.dom is not None:
             marks["tvm.thread_range"] = self._range(thread.dom.min, thread.dom.extent)
@@ -158,6 +162,7 @@ class _Statements:
     def _attribute(self, node: Any) -> Stmt:
         values, key, subject = self._values, str(node.attr_key), node.node
         if key in ("thread_extent", "virtual_thread") and isinstance(subject, tirx.IterVar):
+            self._has_threads = True
             extent = values.expr(node.value)
             marks: dict[str, Any] = {"tvm.attr": key}
             if subject.dom is not None:

@@ -238,7 +238,7 @@ class Values:
             return value
         if isinstance(value, Target):
             return {"tvm.target": str(value)}
-        if isinstance(value, Sequence):
+        if isinstance(value, Sequence) and not isinstance(value, bytes):
             return [self._attr(owner, item) for item in value]
         if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
             return self.attrs(owner, value, {})
