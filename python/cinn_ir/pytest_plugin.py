@@ -44,7 +44,8 @@ class Golden:
 
     def __init__(self, request: pytest.FixtureRequest) -> None:
         self._folder = request.path.parent / "golden" / request.path.stem
-        self._test = _file_stem(request.node.nodeid.partition("::")[2].replace("::", "."))
+        test, bracket, parameters = request.node.nodeid.partition("::")[2].partition("[")
+        self._test = _file_stem(test.replace("::", ".") + bracket + parameters)
         self._update: bool = request.config.getoption(_FLAG)
         self._calls = 0
 

@@ -100,18 +100,18 @@ def test_a_failed_assert_shows_the_diff(pytester):
 def test_golden_files_are_written_only_on_request(pytester):
     source = """
         import pytest
-        @pytest.mark.parametrize("name", ["a/b", "a:b"])
+        @pytest.mark.parametrize("name", ["a/b", "a:b", "a::b", "a.b"])
         def test_it(ir_golden, name):
             ir_golden(f'f("{name}", VALUE)')
             ir_golden("g()")
     """
     pytester.makepyfile(test_g=source.replace("VALUE", "1"))
     missing = pytester.runpytest()
-    missing.assert_outcomes(failed=2)
+    missing.assert_outcomes(failed=4)
     missing.stdout.fnmatch_lines(["*run with --update-ir-golden*"])
     assert not (pytester.path / "golden").exists()
-    pytester.runpytest("--update-ir-golden").assert_outcomes(passed=2)
-    assert len(list((pytester.path / "golden" / "test_g").iterdir())) == 4
-    pytester.runpytest().assert_outcomes(passed=2)
+    pytester.runpytest("--update-ir-golden").assert_outcomes(passed=4)
+    assert len(list((pytester.path / "golden" / "test_g").iterdir())) == 8
+    pytester.runpytest().assert_outcomes(passed=4)
     pytester.makepyfile(test_g=source.replace("VALUE", "22"))
-    pytester.runpytest().assert_outcomes(failed=2)
+    pytester.runpytest().assert_outcomes(failed=4)
