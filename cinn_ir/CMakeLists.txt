@@ -6,6 +6,7 @@ cinn_ir_add_library(
   src/compute.cc
   src/escape.cc
   src/free_names.cc
+  src/functions.cc
   src/intern.cc
   src/make.cc
   src/mix.cc

@@ -8,6 +8,7 @@ add_executable(
   inspect.cc
   main.cc
   opt.cc
+  output.cc
   run.cc
   schedule.cc)
 target_link_libraries(cinn-ir PRIVATE cinn_ir::cinn_ir CLI11::CLI11 fmt::fmt)

@@ -73,7 +73,4 @@ bool PassesVerify(const Source& source);
 /// Throws Error unless the source holds exactly one function.
 LoweredFunc OnlyFunction(const Source& source);
 
-/// Writes a report to standard output in `format`, and why files were unreadable to standard error.
-void Show(const Report& report, const std::string& format);
-
 }  // namespace cinn_ir::cli

@@ -2,13 +2,11 @@
 #include <cinn_ir/escape.h>
 #include <cinn_ir/ir_equal.h>
 #include <cinn_ir/regression.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <iostream>
 #include <memory>
 
 #include "command.h"
+#include "output.h"
 
 namespace cinn_ir::cli {
 namespace {
@@ -21,19 +19,6 @@ struct DiffArguments {
   bool verify = false;
   ProofFlags proof;
 };
-
-bool WantsColor() {
-  const char* no_color = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && no_color == nullptr &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-void ShowErrors(const Report& report) {
-  for (const Section& section : report.sections) {
-    if (section.status == Section::Status::kUnreadable) std::cerr << section.note << '\n';
-  }
-}
 
 ExitCode DiffFiles(const DiffArguments& args) {
   if (args.files[0] == "-" && args.files[1] == "-")
@@ -67,14 +52,6 @@ ExitCode DiffFolders(const DiffArguments& args) {
 bool IsFolder(const std::string& path) {
   std::error_code unreadable;
   return path != "-" && std::filesystem::is_directory(path, unreadable);
-}
-
-void Show(const Report& report, const std::string& format) {
-  if (format == "json") WriteJson(report, std::cout);
-  if (format == "html") WriteHtml(report, std::cout);
-  if (format == "text") WriteText(report, std::cout, WantsColor());
-  std::cout.flush();
-  ShowErrors(report);
 }
 
 Action AddDiff(Command& command) {

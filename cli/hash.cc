@@ -1,9 +1,9 @@
 // `hash` and `dedup`. Both go on past a file that they cannot read.
 #include <cinn_ir/deduplicate.h>
 #include <cinn_ir/escape.h>
+#include <cinn_ir/functions.h>
 #include <cinn_ir/parallel.h>
 #include <cinn_ir/regression.h>
-#include <cinn_ir/stack.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -91,15 +91,6 @@ ExitCode Hash(const HashArguments& args) {
   return all_read ? kSame : kUnusable;
 }
 
-/// A file's functions; or its one program, if that is no module.
-void AddPrograms(const Node& node, std::vector<Node>& programs) {
-  const auto* module = node.As<ModuleNode>();
-  if (module == nullptr) return programs.push_back(node);
-  programs.insert(programs.end(), module->functions.begin(), module->functions.end());
-  for (const Module& submodule : module->submodules)
-    WithStack([&] { AddPrograms(submodule, programs); });
-}
-
 ExitCode Dedup(const HashArguments& args) {
   const std::vector<std::string> files = Expand(args.paths);
   std::vector<std::vector<Node>> by_file(files.size());
@@ -107,7 +98,8 @@ ExitCode Dedup(const HashArguments& args) {
   {
     Progress progress(files.size());
     all_read = ReadAll(files, args.options, [&](std::size_t i, const Node& root) {
-      if (root.defined()) AddPrograms(root, by_file[i]);
+      if (root.defined())
+        ForEachFunction(root, [&](const Node& one, const Path&) { by_file[i].push_back(one); });
       progress.Step();
     });
   }

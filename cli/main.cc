@@ -7,6 +7,7 @@
 #include <map>
 
 #include "command.h"
+#include "output.h"
 
 namespace cinn_ir::cli {
 namespace {
@@ -39,10 +40,12 @@ int Run(int argc, char** argv) {
       "--version", "cinn-ir " CINN_IR_VERSION ", hash version " + std::to_string(kIrHashVersion));
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Action> actions;
+  std::string output;
   for (const Subcommand& subcommand : kSubcommands) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.summary);
     Command command(*parser);
     actions[parser] = subcommand.add(command);
+    command.Value("-o,--output", output, "Replace this file with the result, whole or not at all");
   }
   try {
     app.parse(argc, argv);
@@ -52,7 +55,8 @@ int Run(int argc, char** argv) {
     std::cerr << "cinn-ir: " << Printable(error.what()) << "\nRun with --help for more.\n";
     return kUnusable;
   }
-  if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())();
+  if (!app.get_subcommands().empty())
+    return RunInto(output, actions.at(app.get_subcommands().front()));
   std::cerr << app.help();
   return kUnusable;
 }

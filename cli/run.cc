@@ -1,4 +1,6 @@
 // `run`.
+#include <cinn_ir/escape.h>
+#include <cinn_ir/functions.h>
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/source.h>
@@ -28,10 +30,9 @@ std::map<std::string, double> Scalars(const std::vector<std::string>& settings) 
 }  // namespace
 
 LoweredFunc OnlyFunction(const Source& source) {
-  const auto* module = source.root().As<ModuleNode>();
-  if (module != nullptr && module->functions.size() == 1) return module->functions[0];
-  if (!source.root().Is<FuncNode>()) throw Error(source.text().name() + " must hold one function");
-  return Downcast<LoweredFunc>(source.root());
+  LoweredFunc func = SoleFunction(source.root());
+  if (!func.defined()) throw Error(Printable(source.text().name()) + " must hold one function");
+  return func;
 }
 
 Action AddRun(Command& command) {

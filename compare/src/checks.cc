@@ -4,12 +4,11 @@
 #include <cinn_ir/ir_equal.h>
 #include <cinn_ir/parser.h>
 #include <cinn_ir/printer.h>
+#include <cinn_ir/replace_file.h>
 #include <cinn_ir/report.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
-
-#include "replace_file.h"
 
 namespace cinn_ir {
 namespace {
@@ -30,7 +29,7 @@ void WriteGolden(const Node& ir, const std::string& file, const CompareOptions& 
   // Text keeps neither sharing nor users' objects, and a file that could never match helps no one.
   if (!IrEqual(Parse(text, "the text of actual"), ir, options))
     throw Error("actual does not equal its own text under these options");
-  detail::ReplaceFile(file, text);
+  ReplaceFile(file, text);
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 // Follows each function through the dumps of a log.
-#include <cinn_ir/func.h>
+#include <cinn_ir/functions.h>
 #include <cinn_ir/log_reader.h>
 #include <cinn_ir/parallel.h>
 #include <cinn_ir/regression.h>
-#include <cinn_ir/stack.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -29,27 +28,6 @@ struct Snapshot {
 
 using History = std::vector<const Snapshot*>;
 
-void AddFunctions(const LoggedDump& dump, const Source& source, const Node& node, const Path& path,
-                  std::vector<Snapshot>& out) {
-  const auto* module = node.As<ModuleNode>();
-  if (module == nullptr) {
-    const auto* func = node.As<FuncNode>();
-    out.push_back({&dump,
-                   func != nullptr ? "function " + func->name.str() : std::string(kBareStatements),
-                   Program(source, path)});
-    return;
-  }
-  const auto add = [&](std::string_view field, const auto& items) {
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      Path inner = path;
-      inner.insert(inner.end(), {PathStep::Field(field), PathStep::Index(i)});
-      WithStack([&] { AddFunctions(dump, source, items[i], inner, out); });
-    }
-  };
-  add("functions", module->functions);
-  add("submodules", module->submodules);
-}
-
 /// What a dump that cannot be read is about: the last function that starts in it.
 std::string SubjectOf(std::string_view text) {
   constexpr std::string_view kKeyword = "function ";
@@ -63,7 +41,12 @@ std::vector<Snapshot> Read(const SourceText& log, const LoggedDump& dump, Sharin
   std::vector<Snapshot> snapshots;
   try {
     const Source source(log, dump.span, sharing);
-    AddFunctions(dump, source, source.root(), {}, snapshots);
+    ForEachFunction(source.root(), [&](const Node& node, const Path& path) {
+      const auto* func = node.As<FuncNode>();
+      snapshots.push_back(
+          {&dump, func != nullptr ? "function " + func->name.str() : std::string(kBareStatements),
+           Program(source, path)});
+    });
   } catch (const ParseError& error) {
     snapshots.push_back({&dump,
                          SubjectOf(log.Text(dump.span)),

@@ -1,7 +1,6 @@
-#include "replace_file.h"
-
 #include <cinn_ir/error.h>
 #include <cinn_ir/escape.h>
+#include <cinn_ir/replace_file.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 #include <filesystem>
 #include <system_error>
 
-namespace cinn_ir::detail {
+namespace cinn_ir {
 
 namespace fs = std::filesystem;
 
@@ -18,8 +17,12 @@ void ReplaceFile(const std::string& file, std::string_view text) {
   fs::path draft;
   try {
     const fs::path target = fs::weakly_canonical(fs::absolute(file));
+    // Renaming over a device, such as /dev/null, would take it away from everyone.
+    if (fs::exists(target) && !fs::is_regular_file(target))
+      throw Error(Printable(file) + ": cannot write it: it is not a regular file");
     fs::create_directories(target.parent_path());
-    draft = target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), gettid());
+    draft =
+        target.parent_path() / fmt::format(".{:.100}.{}.tmp", target.filename().string(), gettid());
     std::FILE* const out = std::fopen(draft.c_str(), "wbe");
     if (out == nullptr) throw std::system_error(errno, std::generic_category());
     const bool written = std::fwrite(text.data(), 1, text.size(), out) == text.size() &&
@@ -36,4 +39,4 @@ void ReplaceFile(const std::string& file, std::string_view text) {
   }
 }
 
-}  // namespace cinn_ir::detail
+}  // namespace cinn_ir

@@ -1,4 +1,5 @@
 // The order in which the provers and the searches for a counterexample get their turns.
+#include <cinn_ir/functions.h>
 #include <cinn_ir/ir_equal.h>
 #include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/verify.h>
@@ -302,13 +303,12 @@ class Inquiry {
 LoweredFunc FunctionIn(const Node& program, std::string_view side) {
   if (!program.defined()) throw Error(fmt::format("{} is an empty handle", side));
   Verify(program);
-  if (program.Is<FuncNode>()) return Downcast<LoweredFunc>(program);
-  const auto* module = program.As<ModuleNode>();
-  if (module == nullptr || module->functions.size() != 1 || !module->submodules.empty()) {
+  LoweredFunc func = SoleFunction(program);
+  if (!func.defined()) {
     throw Error(fmt::format(
         "{} must be one function, since its parameters say what the outputs are", side));
   }
-  return module->functions[0];
+  return func;
 }
 
 }  // namespace

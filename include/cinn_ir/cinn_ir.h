@@ -13,6 +13,7 @@
 #include <cinn_ir/enum_names.h>
 #include <cinn_ir/equivalence_report.h>
 #include <cinn_ir/escape.h>
+#include <cinn_ir/functions.h>
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/ir_diff.h>
 #include <cinn_ir/ir_equal.h>
@@ -29,6 +30,7 @@
 #include <cinn_ir/printer.h>
 #include <cinn_ir/regions.h>
 #include <cinn_ir/regression.h>
+#include <cinn_ir/replace_file.h>
 #include <cinn_ir/report.h>
 #include <cinn_ir/rewriter.h>
 #include <cinn_ir/scalar.h>

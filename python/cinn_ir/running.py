@@ -60,7 +60,7 @@ def seeded_arguments(
 
 def _function(program: Program) -> _core.LoweredFunc:
     node = as_node(program)
-    if isinstance(node, _core.Module) and len(node.functions) == 1:
+    if isinstance(node, _core.Module) and len(node.functions) == 1 and not node.submodules:
         return node.functions[0]
     if not isinstance(node, _core.LoweredFunc):
         raise TypeError(f"expected one function, got {type(node).__name__}")

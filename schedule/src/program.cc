@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include <cinn_ir/detail/shadowing.h>
+#include <cinn_ir/functions.h>
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
 
@@ -14,9 +15,7 @@ namespace {
 
 /// Statements become a function whose parameters are their free names.
 LoweredFunc AsFunction(const Node& root) {
-  if (root.Is<FuncNode>()) return Downcast<LoweredFunc>(root);
-  const auto* module = root.As<ModuleNode>();
-  if (module != nullptr && module->functions.size() == 1) return module->functions[0];
+  if (LoweredFunc func = SoleFunction(root); func.defined()) return func;
   if (!root.defined() || !IsStmt(root.kind())) throw ScheduleError("a schedule takes one function");
   std::vector<Argument> args;
   std::vector<Stmt> body;

@@ -87,6 +87,53 @@ TEST_F(Cli, UnusableInput) {
   EXPECT_EQ(Run("hash huge.ir").err, "huge.ir: the text is larger than the limit of 2 GiB\n");
 }
 
+TEST_F(Cli, AnOutputFileIsReplacedWholeOrNotAtAll) {
+  const std::string file = folder_.Write("out", "old");
+  std::string text;
+  while (text.size() < 10'000) text += "f(1)\n";
+  folder_.Write("long.ir", text);
+  EXPECT_EQ(Run("fmt cut.ir -o out").code, 2);
+  EXPECT_EQ(Run("opt other.ir --passes cse -o out").code, 2);
+  // A cap on the size of files stands in for a full disk.
+  const Outcome full = RunIn(folder_, "trap '' XFSZ; ulimit -f 1; cinn-ir fmt long.ir -o out");
+  EXPECT_EQ(full.code, 2);
+  EXPECT_EQ(full.err, "cinn-ir: out: cannot write it: File too large\n");
+  EXPECT_EQ(RunIn(folder_, "ls -A | grep tmp").out, "");
+  // This one is killed in the middle of writing.
+  EXPECT_NE(RunIn(folder_, "ulimit -c 0; ulimit -f 1; cinn-ir fmt long.ir -o out").code, 0);
+  EXPECT_EQ(ReadFile(file), "old");
+  EXPECT_THAT(RunIn(folder_, "mkfifo pipe; cinn-ir fmt a.ir -o pipe").err,
+              HasSubstr("not a regular file"));
+  const Outcome written = Run("diff a.ir other.ir -o out");
+  EXPECT_EQ(written.code, 1);
+  EXPECT_EQ(written.out, "");
+  EXPECT_EQ(ReadFile(file), Run("diff a.ir other.ir").out);
+}
+
+TEST_F(Cli, AFullDiskIsNoVerdict) {
+  const Outcome outcome = Run("diff a.ir other.ir > /dev/full");
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_EQ(outcome.err, "cinn-ir: cannot write to standard output\n");
+}
+
+TEST_F(Cli, NoCommandDropsASubmodule) {
+  folder_.Write("m.ir",
+                "Module m {\nfunction f (out B: int32[1]) { B[0] = 1 }\nModule n {\n"
+                "function g (out B: int32[1]) { B[0] = 2 }\n}\n}");
+  folder_.Write("steps", "");
+  for (const char* command : {"run m.ir", "schedule m.ir steps", "equiv m.ir m.ir"})
+    EXPECT_THAT(Run(command).err, HasSubstr("one function")) << command;
+  EXPECT_EQ(Run("dedup m.ir").out, "m.ir:f\nm.ir:g\n");
+}
+
+TEST_F(Cli, RunTakesOnlyScalarsThatTheirTypesHold) {
+  folder_.Write("n.ir", "function f (out B: int8[1], n: int8) { B[0] = n }");
+  EXPECT_EQ(Run("run n.ir --set n=-128").out, "B = [-128]\n");
+  for (const std::string value : {"128", "2.5", "nan"})
+    EXPECT_THAT(Run("run n.ir --set n=" + value).err,
+                HasSubstr("int8, which cannot hold " + value));
+}
+
 TEST_F(Cli, FmtAndCheck) {
   EXPECT_EQ(Run("fmt a.ir").out,
             "function f (out B: int32[4]) {\n  serial for (i, 0, 4) {\n    B[i] = i + 1\n  }\n}\n");
