@@ -25,6 +25,7 @@ cinn_ir_add_library(
   src/normalize.cc
   src/operators.cc
   src/prover.cc
+  src/range_tree.cc
   src/regrouping.cc
   src/runs.cc
   src/shortcuts.cc

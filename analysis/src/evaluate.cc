@@ -35,13 +35,11 @@ void Evaluator::Step() {
 
 void Evaluator::Bind(Binding binding) {
   if (!remembered_.empty()) remembered_.clear();
-  bindings_.push_back(std::move(binding));
+  bindings_.Push(std::move(binding));
 }
 
 Binding& Evaluator::Find(const Node& name) {
-  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
-    if (binding->name == name.header()) return *binding;
-  }
+  if (Binding* binding = bindings_.Find(name.header())) return *binding;
   CannotRun(fmt::format("{} has no value; declare it as a parameter", NameOf(name).view()));
 }
 
@@ -118,7 +116,7 @@ Address Evaluator::Within(std::size_t storage, std::int64_t offset, Type type, c
 Address Evaluator::Locate(const Tensor& tensor, const List<Expr>& indices, int lane) {
   const Node& name = tensor.is_own_view() ? static_cast<const Node&>(tensor->buffer) : tensor;
   // By position, since evaluating an index may move the bindings.
-  const std::size_t at = &Find(name) - bindings_.data();
+  const std::size_t at = bindings_.PositionOf(Find(name));
   const std::size_t rank = bindings_[at].shape.size();
   std::int64_t offset = 0;
   for (std::size_t i = 0; i < indices.size(); ++i) {
@@ -311,7 +309,7 @@ Value Evaluator::Fold(const Reduce& reduce, std::size_t axis, Value total, int l
   for (std::int64_t i = Index(over.info.begin); i < end; ++i) {
     Bind({over.var.header(), Convert({kInt64, i}, over.var.type())});
     total = WithStack([&] { return Fold(reduce, axis + 1, total, lane); });
-    bindings_.pop_back();
+    bindings_.Pop();
     Step();
   }
   return total;

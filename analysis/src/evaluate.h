@@ -8,19 +8,10 @@
 #include <random>
 #include <vector>
 
+#include "bindings.h"
 #include "memory.h"
 
 namespace cinn_ir::detail {
-
-/// What one name stands for.
-struct Binding {
-  const Header* name;
-  Value value = {};               ///< For a buffer, a pointer to it. Void if it has none yet.
-  std::vector<Value> lanes = {};  ///< Of a vector.
-  std::vector<std::int64_t> shape = {};  ///< Of a tensor.
-  bool is_strided = false;  ///< It has the shape of a buffer with strides, and so its layout.
-};
-using Bindings = std::vector<Binding>;
 
 /// One lane of one element.
 struct Address {

@@ -1,5 +1,6 @@
 #include <cinn_ir/effects.h>
 #include <cinn_ir/interpreter.h>
+#include <cinn_ir/pool_vector.h>
 #include <cinn_ir/stack.h>
 #include <cinn_ir/traverse.h>
 #include <cinn_ir/verify.h>
@@ -70,7 +71,7 @@ class Machine {
     const std::size_t names = eval_.bindings().size();
     const std::size_t storages = memory_.size();
     run();
-    eval_.bindings().resize(names);
+    eval_.bindings().PopTo(names);
     memory_.ReleaseFrom(storages);
   }
 
@@ -92,7 +93,7 @@ class Machine {
       eval_.bindings()[at].value = value;
       eval_.Step();
     }
-    eval_.bindings().pop_back();
+    eval_.bindings().Pop();
   }
 
   void RunLoop(const Stmt& stmt, const Loop& loop) {
@@ -141,7 +142,7 @@ class Machine {
     if (!HasBarrier(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
     const std::size_t names = threads.front().bindings.size();
     Scoped([&] { WithStack([&] { DispatchInStep(stmt, threads); }); });
-    for (Thread& thread : threads) thread.bindings.resize(names);
+    for (Thread& thread : threads) thread.bindings.PopTo(names);
   }
 
   void DispatchInStep(const Stmt& stmt, std::vector<Thread>& threads) {
@@ -155,7 +156,7 @@ class Machine {
         std::optional<Binding> one;  // The memory keeps the copies of a scoped buffer apart.
         Each(threads, [&](Thread&) {
           one ? eval_.Bind(*one) : Run(inner);
-          one = eval_.bindings().back();
+          one = eval_.bindings()[eval_.bindings().size() - 1];
         });
       }
     } else if (const auto* branch = stmt.As<IfThenElse>()) {
@@ -201,15 +202,11 @@ class Machine {
 
   void BindAxes(const ScheduleBlockRealize& realize) {
     // Every value is computed before any axis can hide a name in it.
-    const std::size_t first = eval_.bindings().size();
-    for (std::size_t i = 0; i < realize.values.size(); ++i) {
-      Binding binding = eval_.Compute(realize.block->axes[i].var, realize.values[i], true);
-      binding.name = nullptr;
-      eval_.Bind(std::move(binding));
-    }
-    for (std::size_t i = 0; i < realize.values.size(); ++i) {
-      eval_.bindings()[first + i].name = realize.block->axes[i].var.header();
-    }
+    PoolVector<Binding> axes;
+    axes.reserve(realize.values.size());
+    for (std::size_t i = 0; i < realize.values.size(); ++i)
+      axes.push_back(eval_.Compute(realize.block->axes[i].var, realize.values[i], true));
+    for (Binding& axis : axes) eval_.Bind(std::move(axis));
   }
 
   template <class Target>
@@ -389,8 +386,14 @@ Arguments SeededArguments(const LoweredFunc& func, std::uint64_t seed,
                      fmt::format("the parameter {} is no number; declare it, as in `{}: int32`",
                                  var->name.view(), var->name.view()));
     }
-    arguments[var->name.str()] = TensorData::Of(var->type.WithConst(false), {},
-                                                {given == scalars.end() ? value : given->second});
+    if (given != scalars.end()) value = given->second;
+    TensorData data = TensorData::Of(var->type.WithConst(false), {}, {value});
+    if (given != scalars.end() && !var->type.is_float() && data.ToDoubles()[0] != value) {
+      throw RunError(RunFault::kCannotRun,
+                     fmt::format("the parameter {} is {}, which cannot hold {}", var->name.view(),
+                                 var->type.ToString(), value));
+    }
+    arguments[var->name.str()] = std::move(data);
   }
   for (const auto& scalar : scalars) {
     if (!arguments.contains(scalar.first)) {

@@ -1,6 +1,8 @@
 #include <cinn_ir/relation.h>
+#include <isl/ilp.h>
 #include <isl/map.h>
 #include <isl/set.h>
+#include <isl/val.h>
 
 #include <cstdlib>
 
@@ -9,8 +11,9 @@ namespace {
 
 [[noreturn]] void SolverFailed() { throw Undecided("the solver gave up"); }
 
-bool Truth(isl_bool answer) {
-  if (answer == isl_bool_error) SolverFailed();
+/// Parts of isl go on past a failed step, so no answer counts once the context is aborted.
+bool Truth(isl_bool answer, isl_ctx* context) {
+  if (answer == isl_bool_error || isl_ctx_aborted(context) != 0) SolverFailed();
   return answer == isl_bool_true;
 }
 
@@ -28,11 +31,29 @@ Set::~Set() { isl_set_free(set_); }
 isl_set* Set::Copy() const { return isl_set_copy(set_); }
 
 std::size_t Set::rank() const { return isl_set_dim(set_, isl_dim_set); }
-bool Set::IsEmpty() const { return Truth(isl_set_is_empty(set_)); }
-bool Set::Within(const Set& other) const { return Truth(isl_set_is_subset(set_, other.set_)); }
+bool Set::IsEmpty() const { return Truth(isl_set_is_empty(set_), isl_set_get_ctx(set_)); }
+bool Set::Within(const Set& other) const {
+  return Truth(isl_set_is_subset(set_, other.set_), isl_set_get_ctx(set_));
+}
 Set Set::operator&(const Set& other) const { return Set(isl_set_intersect(Copy(), other.Copy())); }
 Set Set::operator|(const Set& other) const { return Set(isl_set_union(Copy(), other.Copy())); }
 Set Set::operator-(const Set& other) const { return Set(isl_set_subtract(Copy(), other.Copy())); }
+
+std::vector<Interval> Set::Ranges() const {
+  const auto bound = [&](isl_val* given, std::int64_t otherwise) {
+    const std::unique_ptr<isl_val, decltype(&isl_val_free)> value(given, isl_val_free);
+    const bool fits = Truth(isl_val_is_int(given), isl_set_get_ctx(set_)) &&
+                      isl_val_cmp_si(given, Interval::kInfinity) < 0 &&
+                      isl_val_cmp_si(given, -Interval::kInfinity) > 0;
+    return fits ? isl_val_get_num_si(given) : otherwise;
+  };
+  std::vector<Interval> ranges;
+  for (int i = 0; i < static_cast<int>(rank()); ++i) {
+    ranges.push_back({bound(isl_set_dim_min_val(Copy(), i), -Interval::kInfinity),
+                      bound(isl_set_dim_max_val(Copy(), i), Interval::kInfinity)});
+  }
+  return ranges;
+}
 
 Set Set::Coalesced() const {
   return isl_set_n_basic_set(set_) > 1 ? Set(isl_set_coalesce(Copy())) : *this;
@@ -75,10 +96,12 @@ Relation Relation::Between(const Set& from, const Set& to) {
   return Relation(isl_map_from_domain_and_range(from.Copy(), to.Copy()));
 }
 
-bool Relation::IsEmpty() const { return Truth(isl_map_is_empty(map_)); }
-bool Relation::IsFunction() const { return Truth(isl_map_is_single_valued(map_)); }
+bool Relation::IsEmpty() const { return Truth(isl_map_is_empty(map_), isl_map_get_ctx(map_)); }
+bool Relation::IsFunction() const {
+  return Truth(isl_map_is_single_valued(map_), isl_map_get_ctx(map_));
+}
 bool Relation::Within(const Relation& other) const {
-  return Truth(isl_map_is_subset(map_, other.map_));
+  return Truth(isl_map_is_subset(map_, other.map_), isl_map_get_ctx(map_));
 }
 Relation Relation::operator&(const Relation& other) const {
   return Relation(isl_map_intersect(Copy(), other.Copy()));

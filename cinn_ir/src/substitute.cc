@@ -17,6 +17,7 @@ namespace {
 
 using detail::Header;
 using detail::Scope;
+using Renaming = FunctionRef<Var(const Var&)>;
 
 template <class T>
 Node WithName(T fields, const Name& name) {
@@ -33,8 +34,8 @@ Node Renamed(const Node& entity, const Name& name) {
 /// Every name in scope is labelled with the address of the node that replaces it.
 class Substituter {
  public:
-  Substituter(const Node& root, const Substitution& substitution)
-      : root_(root), substitution_(substitution) {
+  Substituter(const Node& root, const Substitution& substitution, const Renaming* rename = nullptr)
+      : root_(root), substitution_(substitution), rename_(rename) {
     for (const auto& [var, replacement] : substitution) {
       const Name& name = NameOf(var);
       if (scope_.Find(var.header()) != 0)
@@ -49,7 +50,9 @@ class Substituter {
     if (!node.header()->Has(Header::kHasNames)) return node;
     if (IsEntity(node.kind())) return Use(node);
     // Small nodes are remembered too, so that what was shared stays shared.
-    if (!node.header()->shared() || IsDeclaration(node.kind())) return Children(node);
+    if (!node.header()->shared() || IsDeclaration(node.kind()) ||
+        (rename_ != nullptr && !IsExpr(node.kind())))
+      return Children(node);
     const detail::ScopeMemo::Ticket ticket = memo_.Find({node.header()}, scope_);
     if (ticket.found) return kept_[ticket.value];
     Node result = Children(node);
@@ -91,6 +94,11 @@ class Substituter {
     Node result = WithStack([&] {
       return MapChildren(node, [&](const Node& child, Role role) {
         if (role != Role::kDefinition) return Walk(child);
+        if (rename_ != nullptr && node.Is<For>()) {
+          Node var = (*rename_)(node.As<For>()->var);
+          Bind(child, var);
+          return var;
+        }
         return node.Is<FuncNode>() && child.Is<VarNode>() ? Use(child) : Define(child);
       });
     });
@@ -135,6 +143,7 @@ class Substituter {
 
   const Node& root_;
   const Substitution& substitution_;
+  const Renaming* rename_;
   const Node* owner_ = nullptr;  // The node at whose end a definition made now would end.
   Scope scope_;
   detail::ScopeMemo memo_;
@@ -149,6 +158,12 @@ class Substituter {
 Node Substitute(const Node& node, const Substitution& substitution) {
   if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
   return substitution.empty() ? node : Substituter(node, substitution).Walk(node);
+}
+
+Node RenameLoops(const Node& node, FunctionRef<Var(const Var&)> rename) {
+  if (!node.defined()) detail::ThrowWrongKind(node, Node::kExpected);
+  const Substitution none;
+  return Substituter(node, none, &rename).Walk(node);
 }
 
 }  // namespace cinn_ir

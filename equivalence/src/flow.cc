@@ -49,14 +49,16 @@ Relation Dataflow::To(const Site& read, const Flow::Source& source) {
 
 /// Where two writers both come before a reader, drops the earlier one.
 void Dataflow::KeepLatest(const Site& read, std::vector<Flow::Source>& found, std::size_t depth) {
+  const auto written = [&](std::size_t i) {
+    return instances_.RangesOf(instances_.WriteOf(found[i].statement));
+  };
+  const RangeTree tree(found.size(), written);
   for (std::size_t i = 0; i < found.size(); ++i) {
-    for (std::size_t j = 0; j < i && found[i].where.defined(); ++j) {
+    for (const std::size_t j : tree.Meeting(written(i))) {
       Flow::Source& a = found[i];
       Flow::Source& b = found[j];
-      if (a.statement == b.statement || !b.where.defined() ||
-          !instances_.MayMeet(instances_.WriteOf(a.statement), instances_.WriteOf(b.statement))) {
-        continue;
-      }
+      if (j >= i || !a.where.defined()) break;
+      if (a.statement == b.statement || !b.where.defined()) continue;
       const Set both = a.where & b.where;
       if (both.IsEmpty()) continue;
       const Relation pairs = To(read, a).From(both).Reversed().Then(To(read, b));
@@ -121,8 +123,8 @@ Flow Dataflow::FindSources(const Site& read, bool needs_instances) {
   const Array& array = model().arrays[read.access->array];
   std::vector<int> writers;
   std::set<std::size_t, std::greater<>> depths = {array.depth};
-  for (const int writer : array.writers) {
-    if (IsUpdate(writer) || !instances_.MayMeet(read, instances_.WriteOf(writer))) continue;
+  for (const int writer : instances_.WritersNear(read)) {
+    if (IsUpdate(writer)) continue;
     writers.push_back(writer);
     depths.insert(model().CommonDepth(read.statement, writer));
   }
@@ -203,8 +205,8 @@ std::optional<Relation> Dataflow::SinceSource(const Site& read, int update,
 
 void Dataflow::AddUpdates(const Site& read, Flow& flow) {
   const Array& array = model().arrays[read.access->array];
-  for (const int update : array.writers) {
-    if (!IsUpdate(update) || !instances_.MayMeet(read, instances_.WriteOf(update))) continue;
+  for (const int update : instances_.WritersNear(read)) {
+    if (!IsUpdate(update)) continue;
     Relation all;
     bool is_whole = true;
     for (const Flow::Source& source : flow.sources) {

@@ -3,6 +3,7 @@
 #include <cinn_ir/stack.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "indices.h"
 
@@ -66,6 +67,21 @@ const std::vector<Branch>& Graph::Branches(ValueRef value) {
     }
   }
   return branches_[value] = std::move(branches);
+}
+
+std::vector<std::size_t> Graph::BranchesFor(ValueRef value, FunctionRef<Set()> set) {
+  constexpr std::size_t kFew = 16;
+  const std::vector<Branch>& branches = Branches(value);
+  if (branches.size() <= kFew) {
+    std::vector<std::size_t> all(branches.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+  const auto taken = [&](std::size_t i) {
+    return (branches[i].to.defined() ? branches[i].to.Domain() : branches[i].where).Ranges();
+  };
+  return branch_ranges_.try_emplace(value, branches.size(), taken)
+      .first->second.Meeting(set().Ranges());
 }
 
 ValueRef Graph::Simplest(ValueRef value) {

@@ -56,6 +56,8 @@ class Graph {
   bool IsFold(ValueRef value) const;
   /// The cases of a choice or a read, which cover its instances; none for any other value.
   const std::vector<Branch>& Branches(ValueRef value);
+  /// The positions of those that may be taken in a set, which is made only if there are many.
+  std::vector<std::size_t> BranchesFor(ValueRef value, FunctionRef<Set()> set);
   /// From the instances of a fold to those of one of its updates.
   Relation ToUpdates(ValueRef fold, const Flow::Updates& updates);
   /// What an update combines with the old value, in order.
@@ -77,6 +79,7 @@ class Graph {
   const Model& model_;
   Shortcuts shortcuts_;
   std::map<ValueRef, std::vector<Branch>> branches_;
+  std::map<ValueRef, RangeTree> branch_ranges_;
   std::map<ValueRef, std::optional<detail::Value>> constants_;
   std::map<std::tuple<ValueRef, Kind, int>, bool> chains_;
 };

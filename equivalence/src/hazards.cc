@@ -36,14 +36,15 @@ class RaceFinder {
     const auto is_concurrent = [](const ModelLoop& loop) { return IsConcurrent(loop.kind); };
     if (std::ranges::none_of(model_.loops, is_concurrent)) return;
     for (int array = 0; array < std::ssize(model_.arrays); ++array) {
-      const std::vector<Site> sites = SitesOf(model_, array);
-      for (std::size_t i = 0; i < model_.arrays[array].writers.size(); ++i) {
-        for (std::size_t j = i; j < sites.size(); ++j) {
+      for (const Site& site : SitesOf(model_, array)) {
+        const bool is_write = instances_.IsWrite(site);
+        // An accumulator races only where its store does.
+        if (!is_write && IsOwnCell(site)) continue;
+        for (const int writer : instances_.WritersNear(site)) {
+          if (is_write && writer > site.statement) break;
           instances_.deadline().Tick();
-          // An accumulator races only where its store does.
-          if (!instances_.IsWrite(sites[j]) && IsOwnCell(sites[j])) continue;
-          BetweenIterations(sites[i], sites[j]);
-          BetweenThreads(sites[i], sites[j]);
+          BetweenIterations(instances_.WriteOf(writer), site);
+          BetweenThreads(instances_.WriteOf(writer), site);
         }
       }
     }
@@ -97,7 +98,6 @@ class RaceFinder {
     for (std::size_t depth = array.depth; depth < common; ++depth) {
       const ModelLoop& loop = model_.loops[model_.statements[a.statement].loops[depth]];
       if (!IsConcurrent(loop.kind) || loop.is_thread()) continue;
-      if (!instances_.MayMeet(a, b)) return;
       Solver::ExprPairs apart = times(depth, depth + 1);
       if (apart.empty()) continue;
       // Where a size splits the loop, its neighbours are taken to be concurrent too.
@@ -114,8 +114,7 @@ class RaceFinder {
     const Launch& launch = model_.statements[write.statement].launch;
     if (launch.number == kNone ||
         launch.number != model_.statements[other.statement].launch.number ||
-        model_.arrays[write.access->array].copies == Array::Copies::kPerThread ||
-        !instances_.MayMeet(write, other)) {
+        model_.arrays[write.access->array].copies == Array::Copies::kPerThread) {
       return;
     }
     Unordered(write, other);

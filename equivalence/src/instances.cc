@@ -100,15 +100,34 @@ bool Instances::WritesOnce(int statement) {
   return std::ranges::all_of(VarsOf(statement), IsCellVar);
 }
 
+Interval Instances::RangeOf(const Site& site, std::size_t dimension) {
+  Entry& entry = Of(site.statement);
+  const auto [found, is_new] = entry.ranges.try_emplace(site.access->cell[dimension]);
+  if (is_new) found->second = entry.known.Bounds(entry.nest.formulas[found->first]);
+  return found->second;
+}
+
+RangeTree::Ranges Instances::RangesOf(const Site& site) {
+  RangeTree::Ranges ranges;
+  for (std::size_t i = 0; i < site.access->cell.size(); ++i) ranges.push_back(RangeOf(site, i));
+  return ranges;
+}
+
+std::vector<int> Instances::WritersNear(const Site& site) {
+  const std::vector<int>& writers = model_.arrays[site.access->array].writers;
+  std::vector<int> near;
+  if (writers.empty()) return near;
+  const auto written = [&](std::size_t position) { return RangesOf(WriteOf(writers[position])); };
+  const RangeTree& tree =
+      written_.try_emplace(site.access->array, writers.size(), written).first->second;
+  for (const std::size_t position : tree.Meeting(RangesOf(site))) near.push_back(writers[position]);
+  return near;
+}
+
 bool Instances::MayMeet(const Site& a, const Site& b) {
-  const auto range = [&](const Site& site, std::size_t i) {
-    Entry& entry = Of(site.statement);
-    const auto [found, is_new] = entry.ranges.try_emplace(site.access->cell[i]);
-    if (is_new) found->second = entry.known.Bounds(entry.nest.formulas[found->first]);
-    return found->second;
-  };
   for (std::size_t i = 0; i < a.access->cell.size(); ++i) {
-    if (range(a, i).max < range(b, i).min || range(b, i).max < range(a, i).min) return false;
+    if (RangeOf(a, i).max < RangeOf(b, i).min || RangeOf(b, i).max < RangeOf(a, i).min)
+      return false;
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "deadline.h"
+#include "range_tree.h"
 #include "signature.h"
 
 namespace cinn_ir::proving {
@@ -67,6 +68,10 @@ class Instances {
     const std::optional<ArrayAccess>& write = model_.statements[site.statement].write;
     return write && site.access == &*write;
   }
+  /// For each dimension, a range that holds the index.
+  RangeTree::Ranges RangesOf(const Site& site);
+  /// The statements whose stores may meet `site`, in order.
+  std::vector<int> WritersNear(const Site& site);
   /// False only if their ranges show that they touch no common element.
   bool MayMeet(const Site& a, const Site& b);
   /// The same, in one iteration of `depth` loops, where their indices may differ by a constant.
@@ -100,6 +105,7 @@ class Instances {
   };
 
   Entry& Of(int statement);
+  Interval RangeOf(const Site& site, std::size_t dimension);
   /// The same value in every instance, made affine by cases where it can be.
   Expr ByCases(int statement, const Expr& time);
   void JoinTimes(int a, int b, std::vector<Time>& times, bool keeps_order);
@@ -112,6 +118,7 @@ class Instances {
   std::vector<Expr> symbol_ranges_;
   Set symbols_;
   std::vector<std::unique_ptr<Entry>> entries_;
+  std::map<int, RangeTree> written_;
 };
 
 /// `total | part`, where `total` may have no handle yet.

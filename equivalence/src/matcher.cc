@@ -82,7 +82,9 @@ Outcome Matcher::Fork(Side side, const Pair& values, const Relation& pairs, bool
   const std::vector<Branch>& branches = graph(side).Branches(values[side]);
   const auto facing = [&](const Relation& each) { return side == kAfter ? each : each.Reversed(); };
   Grade grade = Grade::kExact;
-  for (const Branch& branch : branches) {
+  const auto own = [&] { return side == kAfter ? pairs.Range() : pairs.Domain(); };
+  for (const std::size_t position : graph(side).BranchesFor(values[side], own)) {
+    const Branch& branch = branches[position];
     const bool takes_all = branches.size() == 1;
     const Relation there =
         takes_all && !branch.to.defined() ? pairs : facing(branch.After(facing(pairs))).Coalesced();

@@ -169,31 +169,62 @@ std::optional<Instance> Tracer::Latest(int statement, const Instance& limit, std
   return is_found ? std::optional(Instance{statement, search.Found()}) : std::nullopt;
 }
 
+const RangeTree& Tracer::WrittenRanges(int array) const {
+  const std::vector<int>& writers = model_.arrays[array].writers;
+  const auto written = [&](std::size_t position) {
+    const Statement& statement = model_.statements[writers[position]];
+    Box box;
+    Ranges(writers[position], box);
+    RangeTree::Ranges ranges;
+    for (const int index : statement.write->cell)
+      ranges.push_back(box.Of(statement.nest.formulas[index]));
+    return ranges;
+  };
+  return written_.try_emplace(array, writers.size(), written).first->second;
+}
+
 std::optional<Instance> Tracer::SourceOf(const Instance& instance, const ArrayAccess& read) const {
   const Array& array = model_.arrays[read.array];
   if (array.writers.empty()) return std::nullopt;
   const Numbers cell = Evaluate(instance, read.cell);
   std::optional<Instance> last;
-  for (auto writer = array.writers.rbegin(); writer != array.writers.rend(); ++writer) {
-    const Statement& statement = model_.statements[*writer];
+  // Only a run after the one found so far counts, and it shares this many loops with the reader.
+  std::size_t depth = array.depth;
+  const auto look_at = [&](std::size_t position) {
+    const int writer = array.writers[position];
+    const std::size_t common = model_.CommonDepth(writer, instance.statement);
+    // Writers further off share no more loops than this one.
+    if (common < depth || (writer >= instance.statement && common == depth)) return false;
+    if (last && writer < instance.statement &&
+        model_.CommonDepth(writer, last->statement) <= depth &&
+        model_.CommonDepth(last->statement, instance.statement) == depth) {
+      return false;
+    }
+    const Statement& statement = model_.statements[writer];
     Wanted wanted;
     for (std::size_t i = 0; i < cell.size(); ++i) {
       wanted.emplace_back(&statement.nest.formulas[statement.write->cell[i]], cell[i]);
     }
-    for (const std::size_t owner : model_.OwnerLoops(*writer, read.array)) {
+    for (const std::size_t owner : model_.OwnerLoops(writer, read.array)) {
       const Name& axis = model_.loops[statement.loops[owner]].axis;
       if (const std::optional<std::size_t> own = model_.LoopOn(instance.statement, axis)) {
         wanted.emplace_back(&statement.nest.counters[owner], instance.iteration[*own]);
       }
     }
-    // Only a run after the one found so far counts, and it shares as many loops with the reader.
-    std::size_t depth = array.depth;
-    const std::size_t shared = last ? model_.CommonDepth(last->statement, instance.statement) : 0;
-    while (depth < shared && last->iteration[depth] == instance.iteration[depth]) ++depth;
-    if (model_.CommonDepth(*writer, instance.statement) < depth) continue;
-    std::optional<Instance> found = Latest(*writer, instance, depth, wanted);
-    if (found && (!last || Precedes(*last, *found))) last = std::move(found);
-  }
+    std::optional<Instance> found = Latest(writer, instance, depth, wanted);
+    if (found && (!last || Precedes(*last, *found))) {
+      last = std::move(found);
+      while (depth < common && last->iteration[depth] == instance.iteration[depth]) ++depth;
+    }
+    return true;
+  };
+  RangeTree::Ranges element;
+  for (const std::int64_t index : cell) element.push_back({index, index});
+  const std::size_t earlier =
+      std::ranges::lower_bound(array.writers, instance.statement) - array.writers.begin();
+  const RangeTree& written = WrittenRanges(read.array);
+  written.Backwards(element, earlier, look_at);
+  written.Forwards(element, earlier, look_at);
   return last;
 }
 

@@ -2,7 +2,10 @@
 // halving loops, so its cost follows what the element depends on, and not the size of the program.
 #pragma once
 
+#include <map>
+
 #include "box.h"
+#include "range_tree.h"
 #include "suspect.h"
 #include "terms.h"
 
@@ -53,6 +56,8 @@ class Tracer {
   class Search;
 
   Box BoxOf(const Instance& instance) const;
+  /// The elements that each writer of an array may store to.
+  const RangeTree& WrittenRanges(int array) const;
   /// kNone if it needs stores whose terms are not known yet, which it adds to the frame.
   int Compute(int number, Frame& frame);
   int Read(const ArrayAccess& read, int number, Frame& frame);
@@ -66,6 +71,7 @@ class Tracer {
   Terms& terms_;
   const Deadline& deadline_;
   boost::unordered_flat_map<std::pair<int, Numbers>, int> stored_;
+  mutable std::map<int, RangeTree> written_;
 };
 
 }  // namespace cinn_ir::proving

@@ -5,6 +5,7 @@
 #include <cinn_ir/rewriter.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
 
 #include "edit.h"
@@ -29,6 +30,10 @@ class NewVars {
   bool Has(const Name& name) const {
     return std::any_of(pairs_.begin(), pairs_.end(),
                        [&](const auto& pair) { return pair.second->name == name; });
+  }
+  std::size_t Count(std::string_view stem) const {
+    return std::count_if(pairs_.begin(), pairs_.end(),
+                         [&](const auto& pair) { return Stem(*pair.first) == stem; });
   }
 
  private:
@@ -106,10 +111,7 @@ class Replacer : public Mapper<Replacer> {
 /// It learns the other names as it goes, and starts again if it has given a loop one of them.
 class Renamer : public Mapper<Renamer> {
  public:
-  explicit Renamer(const Leaves& leaves) : leaves_(leaves) {
-    others_.reserve(16);
-    given_.reserve(16);
-  }
+  explicit Renamer(const Leaves& leaves) : leaves_(leaves) { given_.reserve(16); }
 
   Stmt Rename(const Stmt& stmt) {
     Node result = Run(stmt);
@@ -143,31 +145,34 @@ class Renamer : public Mapper<Renamer> {
   }
 
  private:
-  bool IsOther(const Name& name) const {
-    for (const detail::Header* other : others_) {
-      if (other == name.header()) return true;
-    }
-    return false;
-  }
-
-  void NoteOther(const Name& name) {
-    if (!IsOther(name)) others_.push_back(name.header());
-  }
+  bool IsOther(const Name& name) const { return others_.contains(name.header()); }
+  void NoteOther(const Name& name) { others_.insert(name.header()); }
 
   Var Plain(const Var& var) {
     static const auto* const kKey = new Name("plain name of a loop");
     Name name = var->name.Derived(*kKey, [&] { return Name(Stem(var)); });
-    for (int suffix = 1; IsOther(name) || vars_.Has(name); ++suffix)
+    // Each namesake around it has taken a suffix, or found it taken.
+    for (std::size_t suffix = 0; IsOther(name) || vars_.Has(name); ++suffix) {
+      if (suffix == 0) suffix = std::max<std::size_t>(vars_.Count(Stem(var)), 1);
       name = std::string(Stem(var)) + "_" + std::to_string(suffix);
+    }
     given_.push_back(name);
     return Var(std::move(name), var.type());
   }
 
   const Leaves& leaves_;
-  PoolVector<const detail::Header*> others_;
+  boost::unordered_flat_set<const detail::Header*> others_;
   PoolVector<Name> given_;
   NewVars vars_;
 };
+
+/// Stores and blocks are told apart by their addresses.
+Stmt Unshared(const Stmt& stmt) {
+  if (const auto* store = stmt.As<Store>()) return Make(*store);
+  Stmt result = MapBodies(stmt, [](const Stmt& inner) { return Unshared(inner); });
+  if (const auto* realize = result.As<ScheduleBlockRealize>()) return Make(*realize);
+  return result;
+}
 
 }  // namespace
 
@@ -181,16 +186,8 @@ Var LoopNames::New(std::string_view name, Type type) {
 Stmt LoopNames::Copy(const Stmt& stmt) { return Downcast<Stmt>(LoopCopier(*this).Run(stmt)); }
 
 Stmt LoopNames::Import(const Stmt& stmt) {
-  if (const auto* store = stmt.As<Store>()) return Make(*store);
-  const auto import = [&](const Stmt& inner) { return Import(inner); };
-  if (stmt.Is<ScheduleBlockRealize>())
-    return Make(*MapBodies(stmt, import).As<ScheduleBlockRealize>());
-  const auto* old = stmt.As<For>();
-  if (old == nullptr) return MapBodies(stmt, import);
-  For loop = *old;
-  loop.var = New(old->var->name.view(), old->var.type());
-  loop.body = Import(Substitute(old->body, {{old->var, loop.var}}));
-  return Make(std::move(loop));
+  const auto rename = [&](const Var& var) { return New(var->name.view(), var.type()); };
+  return Unshared(stmt.Is<Store>() ? stmt : Downcast<Stmt>(RenameLoops(stmt, rename)));
 }
 
 std::string_view Stem(const Var& var) {

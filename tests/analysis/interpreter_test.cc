@@ -144,5 +144,14 @@ TEST(Interpreter, KnowsBarriersAndScopes) {
   EXPECT_EQ(FaultOf(siblings("")), RunFault::kRace);
 }
 
+TEST(Interpreter, FindsANameBelowManyOthers) {
+  std::string lets;
+  for (int i = 0; i < 100; ++i) lets += "int32 t" + std::to_string(i) + " = x\n";
+  const LoweredFunc func =
+      ParseFunc("function f (out B: int32[3]) {\nint32 x = 1\n" + lets +
+                "for (i, 0, 2) {\nint32 x = i + 5\n" + lets + "B[i] = x + t0\n}\nB[2] = x + t0\n}");
+  EXPECT_EQ(Interpret(func, SeededArguments(func, 0)).at("B").ToString(), "[10, 12, 2]");
+}
+
 }  // namespace
 }  // namespace cinn_ir

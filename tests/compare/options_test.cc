@@ -334,5 +334,23 @@ TEST(EqualFaults, StableHash) {
   EXPECT_EQ(digest, 0x5b306fb036d707faU);
 }
 
+TEST(Suffixes, TheDefaultPatternMeansWhatItsRegexDoes) {
+  const CompareOptions built_in = {.names = Names::kIgnoreSuffix, .map_free_variables = true};
+  CompareOptions searched = built_in;
+  searched.suffix_pattern = "(?:" + built_in.suffix_pattern + ")";
+  const std::string_view letters = "a_1\n";
+  for (int length = 1; length <= 6; ++length) {
+    for (int code = 0; code < 1 << (2 * length); ++code) {
+      std::string name;
+      for (int i = 0; i < length; ++i) name += letters[(code >> (2 * i)) % 4];
+      ASSERT_EQ(IrHash(Var(name), built_in), IrHash(Var(name), searched)) << name;
+    }
+  }
+  std::string name = "a";
+  while (name.size() < 1'000'000) name += "_1";
+  EXPECT_TRUE(IrEqual(Var(name), Var("a"), built_in));
+  EXPECT_FALSE(IrEqual(Var(name + 'x'), Var("a"), built_in));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test

@@ -377,5 +377,14 @@ TEST(Refusal, NamesTheFirstConflictOfAHugeFusedLoop) {
               testing::ThrowsMessage<ScheduleError>(testing::HasSubstr("f = 0 and f = 1048576")));
 }
 
+TEST(Schedule, NamesEachLoopOfADeepNestOfNamesakes) {
+  constexpr int kDepth = 1'000;
+  std::string text;
+  for (int i = 0; i < kDepth; ++i) text += "for (i, 0, 1) ";
+  IRSchedule schedule(Parse("function f (out B: int32[1]) { " + text + "B[i] = 1 }"));
+  schedule.Unroll(schedule.GetLoop("B", 0));
+  EXPECT_THAT(Print(schedule.func()), testing::HasSubstr("B[i_999] = 1"));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cinn_ir/error.h>
+#include <cinn_ir/simplifier.h>
 #include <cinn_ir/storage.h>
 
 #include <chrono>
@@ -50,6 +51,8 @@ class Set {
   Set operator&(const Set& other) const;
   Set operator|(const Set& other) const;
   Set operator-(const Set& other) const;
+  /// For each coordinate, a range that holds it at all values of the symbols.
+  std::vector<Interval> Ranges() const;
   /// The same points in fewer pieces.
   Set Coalesced() const;
   /// The values of the symbols for which it has a point, as a set of rank 0.

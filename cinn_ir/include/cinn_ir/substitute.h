@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cinn_ir/function_ref.h>
 #include <cinn_ir/storage.h>
 
 #include <utility>
@@ -25,5 +26,9 @@ inline Stmt Substitute(const Stmt& stmt, const Substitution& substitution) {
 /// The variables, tensors and buffers that `node` uses and does not define, by first use. A
 /// buffer stands for its own view.
 std::vector<Node> FreeNames(const Node& node);
+
+/// Gives each For the variable that `rename` makes of its own, outer loops first. That must be one
+/// which the program does not use. A statement that stands in two places is renamed twice.
+Node RenameLoops(const Node& node, FunctionRef<Var(const Var&)> rename);
 
 }  // namespace cinn_ir
