@@ -7,15 +7,16 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 
-from driver import goals, table
+from driver import goals, survey, table
 from driver.context import Context
 from driver.goal import Goal, Verdict, judge
 
 
-def _all_goals(context: Context) -> Iterator[Goal]:
-    for found in pkgutil.iter_modules(goals.__path__):
-        yield from importlib.import_module(f"{goals.__name__}.{found.name}").goals(context)
+def _all_goals(package: ModuleType, context: Context) -> Iterator[Goal]:
+    for found in pkgutil.iter_modules(package.__path__):
+        yield from importlib.import_module(f"{package.__name__}.{found.name}").goals(context)
 
 
 def main() -> int:
@@ -27,6 +28,11 @@ def main() -> int:
     parser.add_argument(
         "--filter", default="", metavar="REGEX", help="run only the rows with a match, as listed"
     )
+    parser.add_argument(
+        "--survey",
+        action="store_true",
+        help="every feature on programs of odd shapes, in place of the goals",
+    )
     parser.add_argument("--list", action="store_true", help="name the rows, and run none")
     arguments = parser.parse_args()
     try:
@@ -35,7 +41,8 @@ def main() -> int:
         parser.error(f"--filter: {error}")
 
     context = Context(arguments.build, arguments.quick)
-    chosen = [goal for goal in _all_goals(context) if pattern.search(goal.title)]
+    rows = _all_goals(survey if arguments.survey else goals, context)
+    chosen = [goal for goal in rows if pattern.search(goal.title)]
     if not chosen:
         parser.error("no row matches --filter; --list names them")
     if arguments.list:

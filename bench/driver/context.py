@@ -23,6 +23,8 @@ class MissingPeerError(Exception):
 class Context:
     build: Path
     quick: bool
+    extra_seconds: int = 0
+    """For a case that is meant to run long."""
 
     @property
     def repetitions(self) -> int:
@@ -35,7 +37,7 @@ class Context:
 
     @property
     def timeout_seconds(self) -> int:
-        return 20 if self.quick else 90
+        return (20 if self.quick else 90) + self.extra_seconds
 
     def large(self, size: int) -> int:
         """The size to use for one of the largest inputs."""
