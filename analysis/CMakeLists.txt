@@ -14,9 +14,11 @@ cinn_ir_add_library(
   src/regions.cc
   src/relation.cc
   src/relation_solver.cc
+  src/run_error.cc
   src/scalar.cc
   src/shadowing.cc
   src/simplifier.cc
   src/solver.cc
+  src/tensor_data.cc
   src/wrapping.cc)
 target_link_libraries(cinn_ir_analysis PUBLIC cinn_ir::compare PRIVATE fmt::fmt cinn_ir::isl)

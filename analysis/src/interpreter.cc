@@ -2,7 +2,6 @@
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/pool_vector.h>
 #include <cinn_ir/stack.h>
-#include <cinn_ir/traverse.h>
 #include <cinn_ir/verify.h>
 #include <fmt/format.h>
 
@@ -304,66 +303,7 @@ void BindScalars(const FuncNode& func, const Arguments& arguments, Evaluator& ev
   }
 }
 
-bool FindPath(const Node& node, const Stmt& target, Path& path) {
-  bool found = node.SameAs(target);
-  std::size_t ordinal = 0;
-  ForEachChild(node, [&](const Node& child, Role /*role*/) {
-    if (!found && !IsExpr(child.kind())) {
-      const std::size_t length = path.size();
-      AppendChildPath(node, ordinal, path);
-      found = WithStack([&] { return FindPath(child, target, path); });
-      while (!found && path.size() > length) path.pop_back();
-    }
-    ++ordinal;
-  });
-  return found;
-}
-
 }  // namespace
-
-Path RunError::PathIn(const Node& root) const {
-  Path path;
-  FindPath(root, stmt_, path);
-  return path;
-}
-
-TensorData TensorData::Of(Type type, std::vector<std::int64_t> shape,
-                          const std::vector<double>& values) {
-  TensorData data{type, std::move(shape), {}};
-  for (const double value : values)
-    data.bits.push_back(Convert(Value{kFloat64, 0, value}, LaneType(type)).Bits());
-  return data;
-}
-
-std::vector<double> TensorData::ToDoubles() const {
-  std::vector<double> values;
-  values.reserve(bits.size());
-  for (const std::uint64_t one : bits)
-    values.push_back(Convert(Value::FromBits(LaneType(type), one), kFloat64).real);
-  return values;
-}
-
-std::string TensorData::ToString() const {
-  if (bits.empty()) return "[]";
-  std::vector<std::int64_t> extents = shape;
-  if (type.lanes() > 1) extents.push_back(type.lanes());
-  const auto lists_starting_at = [&](std::size_t offset) {
-    std::size_t count = 0;
-    for (auto extent = extents.rbegin();
-         extent != extents.rend() && *extent > 0 && offset % *extent == 0; ++extent) {
-      offset /= *extent;
-      ++count;
-    }
-    return count;
-  };
-  std::string text;
-  for (std::size_t i = 0; i < bits.size(); ++i) {
-    text.append(i == 0 ? "" : ", ").append(lists_starting_at(i), '[');
-    text.append(Value::FromBits(LaneType(type), bits[i]).ToString())
-        .append(lists_starting_at(i + 1), ']');
-  }
-  return text;
-}
 
 Arguments SeededArguments(const LoweredFunc& func, std::uint64_t seed,
                           const std::map<std::string, double>& scalars) {

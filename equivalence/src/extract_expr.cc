@@ -220,6 +220,7 @@ Extractor::Operand Extractor::Choose(const Operand& condition, FunctionRef<Opera
     const Operand b = Given(condition, false, [&] { return converted(false); });
     return Apply({Kind::kSelect}, Meet(a.type, b.type), {condition, a, b});
   }
+  deadline_.Check();
   const Expr test = Tidy(condition.index, known_);
   if (const std::optional<std::int64_t> value = AsInteger(test)) return converted(*value != 0);
   const Operand a = Under(test, [&] { return converted(true); });

@@ -32,10 +32,12 @@ Arguments Seeded(const Subject& subject, Side side, const Numbers& symbols, std:
   std::map<std::string, double> scalars;
   for (const Signature::Entity& entity : subject.signature.entities[side]) {
     if (!entity.node.Is<VarNode>()) continue;
-    scalars[NameOf(entity.node).str()] = entity.symbol != kNone
-                                             ? static_cast<double>(symbols[entity.symbol])
-                                             : subject.signature.arrays[entity.array].Admitted(
-                                                   static_cast<double>(seed + scalars.size()));
+    const double value = entity.symbol != kNone ? static_cast<double>(symbols[entity.symbol])
+                                                : subject.signature.arrays[entity.array].Admitted(
+                                                      static_cast<double>(seed + scalars.size()));
+    const Type type = entity.node.header()->type.WithConst(false);
+    scalars[NameOf(entity.node).str()] =
+        type.is_plain() ? TensorData::Of(type, {}, {value}).ToDoubles()[0] : value;
   }
   return SeededArguments(subject.funcs[side], seed, scalars);
 }

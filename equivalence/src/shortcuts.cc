@@ -63,7 +63,7 @@ bool Shortcuts::HasOneSource(int statement, int read) {
   const std::vector<Flow::Source>& sources = flow_.Of(statement, read).sources;
   if (sources.size() < 2) return sources.size() == 1;
   const int first = sources[0].statement;
-  return std::ranges::count(sources, first, &Flow::Source::statement) == std::ssize(sources) &&
+  return std::ranges::all_of(sources, [&](const auto& each) { return each.statement == first; }) &&
          IsByCell(first);
 }
 

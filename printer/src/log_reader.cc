@@ -29,9 +29,14 @@ std::optional<boost::cmatch> Search(std::string_view text, const boost::regex& p
   // Only the start of a very long line is looked at, which bounds the cost of a match.
   text = text.substr(0, kGlogMessageLimit);
   boost::cmatch match;
-  return boost::regex_search(text.data(), text.data() + text.size(), match, pattern, flags)
-             ? std::optional(match)
-             : std::nullopt;
+  try {
+    if (boost::regex_search(text.data(), text.data() + text.size(), match, pattern, flags))
+      return match;
+  } catch (const std::runtime_error&) {
+    // Boost gives up after very many false starts, which a line of IR does not have.
+    return std::nullopt;
+  }
+  return std::nullopt;
 }
 
 struct Prefix {
@@ -81,7 +86,7 @@ struct Patterns {
   /// One store is a dump only where the words before it say so.
   const boost::regex lone_store{R"((?i:after|before)[^:]*:\h*\K)" + store};
   /// A line that goes on with a dump.
-  const boost::regex line{R"([{},]|else\b|//|)" + unit + '|' + compound + '|' + store +
+  const boost::regex line{R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound + '|' + store +
                           R"(|[\w.:]++\(.*\)\h*\z|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h)"};
 };
 

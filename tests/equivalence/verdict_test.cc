@@ -209,5 +209,13 @@ TEST(Cases, OfCinnGetTheirVerdicts) {
   EXPECT_GE(decided * 10, dumps * 9);
 }
 
+TEST(Runs, TakeScalarsOfNarrowTypes) {
+  const std::string head = "buffer T: int32[2] @strides(2)\nT[0] = int32(a) + int32(b)\n";
+  EXPECT_EQ(Judged("out B: int32[1], a: bool, b: bool", head + "B[0] = T[0]",
+                   head + "B[0] = T[0] - 2 * int32(b)")
+                .verdict,
+            Verdict::kDifferent);
+}
+
 }  // namespace
 }  // namespace cinn_ir::test

@@ -242,6 +242,9 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
     EXPECT_IR_EQ(prefix + "After X:" + dump + "\nother output\n", ir);
     EXPECT_IR_EQ("50%\x1b[33m" + prefix + "After_X: " + dump + "\n\x1b[m" + prefix + "done", ir);
   }
+  for (const std::string& other :
+       {R"({"loss": 1})"s, "{'loss': 1}"s, "x " + Repeat("if (", 7000) + ")x"})
+    EXPECT_IR_EQ(prefix + "function f (_A) {}\n" + other, "function f (_A) {}");
   const char* both = "function f (_A) {}\nfunction g (_A) {}";
   EXPECT_IR_EQ(prefix + "Beforefunction f (_A) {}\nAfter:\nfunction g (_A) {}", both);
   EXPECT_IR_EQ("function f (_A) {}\n" + prefix + "function g (_A) {}", both);
