@@ -2,6 +2,7 @@
 #include <cinn_ir/scalar.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>

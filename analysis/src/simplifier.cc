@@ -2,6 +2,7 @@
 #include <cinn_ir/numbers.h>
 #include <cinn_ir/simplifier.h>
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 

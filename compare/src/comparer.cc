@@ -1,6 +1,7 @@
 // The parts of Comparer that are the same in every mode.
 #include "comparer.h"
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
 namespace cinn_ir::detail {

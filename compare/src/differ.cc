@@ -1,5 +1,6 @@
 #include "differ.h"
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
 namespace cinn_ir::detail {

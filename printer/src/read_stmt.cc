@@ -22,6 +22,12 @@ Stmt Reader::ReadStmt() {
   return Anchored(std::move(stmt), begin);
 }
 
+const Stmt& Reader::AppendStmt(std::vector<Stmt>& stmts) {
+  if (stmts.size() >= kMaxBlockSize)
+    Fail(token().span, fmt::format("a block holds at most {} statements", kMaxBlockSize));
+  return stmts.emplace_back(ReadStmt());
+}
+
 /// Returns nothing if the statement is not one with a body.
 Stmt Reader::ReadCompound() {
   const Span head = token().span;
@@ -109,8 +115,7 @@ std::uint64_t Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_
   while (!At('}') && !At(kEnd) && !(is_function_body && AtSection("cleanup"))) {
     const std::size_t first = stmts.size();
     const std::size_t first_anchor = anchor_count();
-    const std::uint64_t added =
-        At('{') ? ReadBraced(stmts) : stmts.emplace_back(ReadStmt()).header()->weight;
+    const std::uint64_t added = At('{') ? ReadBraced(stmts) : AppendStmt(stmts).header()->weight;
     weight += added;
     if (output_.exchange == nullptr) continue;
     for (std::size_t i = first; added < detail::kHeavy && i < stmts.size(); ++i)

@@ -121,7 +121,7 @@ void Reader::ReadItem(Items& items) {
     if (!At(kEnd)) Unexpected("the end of the text");
   } else {
     const std::size_t first_anchor = anchor_count();
-    items.stmts.push_back(ReadStmt());
+    AppendStmt(items.stmts);
     Trade(items.stmts.back(), first_anchor, anchor_count());
   }
   if (!items.stmts.empty() && !(items.functions.empty() && items.modules.empty())) {

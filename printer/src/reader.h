@@ -252,6 +252,7 @@ class Reader {
 
   // read_stmt.cc
   Stmt ReadStmt();
+  const Stmt& AppendStmt(std::vector<Stmt>& stmts);
   Stmt ReadCompound();
   int Deeper(Span head) const;
   Stmt ReadSimple();

@@ -84,7 +84,7 @@ struct Source::Data {
         whole(part.value_or(Span{0, static_cast<std::uint32_t>(source.text().size())})) {
     // Growing a large vector would hold two copies of it. Room that is not used costs nothing.
     constexpr std::size_t kBytesPerStatement = 64;
-    anchors.reserve((whole.end - whole.begin) / kBytesPerStatement);
+    anchors.reserve(std::min<std::size_t>((whole.end - whole.begin) / kBytesPerStatement, 1 << 23));
     root = text::ReadProgram(text, part, sharing, {&anchors, nullptr, exchange});
   }
 

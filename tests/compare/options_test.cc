@@ -7,6 +7,7 @@
 #include <glog/logging.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 #include <unordered_set>

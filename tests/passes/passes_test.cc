@@ -7,6 +7,7 @@
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 
 #include "support/effort.h"

@@ -2,6 +2,7 @@
 #include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/parser.h>
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 
