@@ -145,16 +145,30 @@ class Folder {
     return is_index || CannotOverflow(expr, [](const Expr&) { return false; });
   }
 
-  Expr ByBounds(const Expr& expr, bool is_index) {
+  /// A dump's untyped variables might be floats. Types do not mix, so one integer among them
+  /// settles it.
+  bool MayBeFloat(const Expr& expr) {
+    return !AnyNode(expr, [&](const Node& node) {
+      return node.header()->type.is_int() ||
+             (node.Is<VarNode>() && facts_.known().Bounds(Downcast<Expr>(node)) != Interval());
+    });
+  }
+
+  /// `is_integer` says that its place takes nothing else, whatever its own type leaves unknown.
+  Expr ByBounds(const Expr& expr, bool is_index, bool is_integer = false) {
     if (IsComparison(expr.kind()) && expr.type() == kBool) {
       const BinaryOp& op = *AsBinary(expr);
       if (!IsIndexLike(op.a) || !IsIndexLike(op.b) || !IsExact(expr, is_index)) return expr;
+      if (!is_integer && MayBeFloat(expr)) return expr;
       Expr answer = facts_.known().Simplify(expr);
       return IsLiteral(answer) ? answer : expr;
     }
     if (!IsArithmetic(expr) && !expr.Is<VarNode>()) return expr;
     if (!IsIndexLike(expr) || !IsExact(expr, is_index)) return expr;
     Expr result = facts_.known().Simplify(expr);
+    if (!is_integer && expr.type().is_unknown() &&
+        (MayBeFloat(expr) || !result.type().is_unknown()))
+      return expr;
     if (IsLeaf(result.kind()) && (result.type() == expr.type() || is_index)) return result;
     if (result.header()->weight >= expr.header()->weight) return expr;
     if (result.type() != expr.type() && !expr.type().is_unknown()) return expr;
@@ -181,10 +195,16 @@ class Folder {
       return Make(std::move(copy));
     }
     const bool is_part = IsArithmetic(expr) && expr.header()->weight <= kMostWeight;
-    is_index = expr.Is<Load>() || (is_index && !expr.Is<IndirectLoad>());
+    is_index &= !expr.Is<IndirectLoad>();
     return Downcast<Expr>(MapOperands(expr, [&](const Expr& operand) {
-      return Value(operand, is_index, is_part && IsArithmetic(operand));
+      return expr.Is<Load>() ? Index(operand)
+                             : Value(operand, is_index, is_part && IsArithmetic(operand));
     }));
+  }
+
+  Expr Index(const Expr& expr) {
+    Expr result = Value(expr, true);
+    return result.type().is_unknown() ? ByBounds(result, true, true) : result;
   }
 
   /// `is_part` says that the Simplifier will see `expr` within its parent.
@@ -254,11 +274,11 @@ class Folder {
   }
 
   Stmt Loop(For loop) {
-    loop.begin = Value(loop.begin, true);
-    loop.end = Value(loop.end, true);
+    loop.begin = Index(loop.begin);
+    loop.end = Index(loop.end);
     const Expr runs = Make(LT{loop.begin, loop.end});
     const bool can_drop = !HasEffect(runs);
-    if (can_drop && Equals(ByBounds(FoldLiterals(runs, true), true), 0)) return Body();
+    if (can_drop && Equals(ByBounds(FoldLiterals(runs, true), true, true), 0)) return Body();
     const bool is_light = runs.header()->weight <= kMostWeight;
     is_light ? facts_.Bind(loop.var, loop.begin, loop.end) : facts_.Hide(loop.var);
     loop.body = Statement(loop.body);
@@ -284,13 +304,13 @@ class Folder {
     if (const auto* loop = stmt.As<For>()) return Loop(*loop);
     if (const auto* store = stmt.As<Store>()) {
       Store copy = *store;
-      for (Expr& index : copy.indices) index = Value(index, true);
+      for (Expr& index : copy.indices) index = Index(index);
       copy.value = Value(copy.value, false);
       return Make(std::move(copy));
     }
     if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       ScheduleBlockRealize copy = *realize;
-      for (Expr& value : copy.values) value = Value(value, true);
+      for (Expr& value : copy.values) value = Index(value);
       facts_.Enter(stmt);
       ScheduleBlock block = *copy.block;
       block.body = Statement(block.body);

@@ -36,6 +36,14 @@ void Expect(const std::string& pass, const std::string& before, const std::strin
 
 void ExpectKept(const std::string& pass, const std::string& body) { Expect(pass, body, body); }
 
+TEST(Simplify, GuessesNoTypeInADump) {
+  for (const char* kept : {"B[0] = s - s", "B[0] = s + t - t", "if (s == s) f()",
+                           "if (t < 3 and s - s) f()", "B[0] = 2.0f * (s + 1 - s)"})
+    EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
+  EXPECT_IR_EQ(Simplify(Parse("for (i, s - s, t) if (i < t) B[s + i - s] = A[t - t]")).program,
+               "for (i: unknown, 0, t) B[i] = A[0]");
+}
+
 TEST(Cse, KnownFaults) {
   for (const char* name : {"cse.guarded-division", "cse.impure-calls", "cse.let-past-store"}) {
     const PassResult result = RunPasses(Fault(name, "before"), {"cse", "simplify", "lower"});

@@ -13,6 +13,8 @@ from driver.tvm_build import module
 from driver.tvm_cases import best
 
 _VARIANTS = {"program": ("", 5), "renamed": ("_7", 5), "edited": ("", 6)}
+# The prover follows 200 nested loops, and about 20,000 statements in its default budget.
+_PROVABLE = {shapes.deep_nest: 190, shapes.wide_block: 10_000, shapes.distinct_names: 10_000}
 
 # With its exit code. A word in capitals stands for a file.
 _COMMANDS = {
@@ -106,9 +108,11 @@ def goals(context: Context) -> Iterator[Goal]:
         ("command line", _from_shell, list(_COMMANDS)),
         ("Python", _from_python, _CALLS),
     )
-    for shape, size in shapes.SHAPES.items():
+    for shape, whole in shapes.SHAPES.items():
         for interface, measure, features in interfaces:
             for feature in features:
+                proves = feature in ("prove", "EXPECT_IR_EQUIVALENT")
+                size = _PROVABLE.get(shape, whole) if proves else whole
                 yield Goal(
                     f"{shape.__name__} of {size:,}, {feature}, {interface}",
                     partial(measure, feature, _Input(context, shape, size)),
