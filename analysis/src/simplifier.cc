@@ -1,4 +1,6 @@
 // The rewriting rules of a Simplifier.
+#include <cinn_ir/detail/scoped_value.h>
+#include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/numbers.h>
 #include <cinn_ir/simplifier.h>
 
@@ -112,11 +114,13 @@ class Simplifier::Pass {
   Linear UncheckedSum(const Expr& expr) {
     if (const auto* minus = expr.As<Minus>()) return 0 - Sum(minus->value);
     if (const auto* cast = expr.As<Cast>(); cast != nullptr && IsIndexLike(cast->value)) {
+      if (detail::MayBeFloat(cast->value, known_)) return Linear::Atom(expr);
       Linear inner = Sum(cast->value);
       if (inner.terms.empty() || cast->value.type() == cast->type) return inner;
       return Linear::Atom(Make(Cast{cast->type, Typed(inner, cast->value)}));
     }
     if (const auto* select = expr.As<Select>()) {
+      const detail::ScopedValue inside(is_in_select_, true);
       const Expr condition = Any(select->condition);
       if (const std::optional<std::int64_t> value = AsInteger(condition)) {
         return Sum(*value != 0 ? select->true_value : select->false_value);
@@ -180,6 +184,7 @@ class Simplifier::Pass {
     if (op == nullptr) return expr;
     const bool is_logic = expr.Is<And>() || expr.Is<Or>();
     if (!is_logic && (!IsIndexLike(op->a) || !IsIndexLike(op->b))) return expr;
+    if (!is_logic && is_in_select_ && detail::MayBeFloat(expr, known_)) return expr;
     Expr a = Any(op->a);
     Expr b = Any(op->b);
     if (is_logic) {
@@ -202,6 +207,7 @@ class Simplifier::Pass {
   }
 
   const Simplifier& known_;
+  bool is_in_select_ = false;  // An index may choose by floats.
   std::map<const detail::Header*, Linear> sums_;
   std::map<const detail::Header*, Expr> tests_;
 };

@@ -1,5 +1,6 @@
 // Folds data exactly as the interpreter computes it, and hands index arithmetic to the Simplifier.
 #include <cinn_ir/detail/scope_memo.h>
+#include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/numbers.h>
 #include <cinn_ir/scalar.h>
 
@@ -145,21 +146,12 @@ class Folder {
     return is_index || CannotOverflow(expr, [](const Expr&) { return false; });
   }
 
-  /// A dump's untyped variables might be floats. Types do not mix, so one integer among them
-  /// settles it.
-  bool MayBeFloat(const Expr& expr) {
-    return !AnyNode(expr, [&](const Node& node) {
-      return node.header()->type.is_int() ||
-             (node.Is<VarNode>() && facts_.known().Bounds(Downcast<Expr>(node)) != Interval());
-    });
-  }
-
   /// `is_integer` says that its place takes nothing else, whatever its own type leaves unknown.
   Expr ByBounds(const Expr& expr, bool is_index, bool is_integer = false) {
     if (IsComparison(expr.kind()) && expr.type() == kBool) {
       const BinaryOp& op = *AsBinary(expr);
       if (!IsIndexLike(op.a) || !IsIndexLike(op.b) || !IsExact(expr, is_index)) return expr;
-      if (!is_integer && MayBeFloat(expr)) return expr;
+      if (!is_integer && detail::MayBeFloat(expr, facts_.known())) return expr;
       Expr answer = facts_.known().Simplify(expr);
       return IsLiteral(answer) ? answer : expr;
     }
@@ -167,7 +159,7 @@ class Folder {
     if (!IsIndexLike(expr) || !IsExact(expr, is_index)) return expr;
     Expr result = facts_.known().Simplify(expr);
     if (!is_integer && expr.type().is_unknown() &&
-        (MayBeFloat(expr) || !result.type().is_unknown()))
+        (detail::MayBeFloat(expr, facts_.known()) || !result.type().is_unknown()))
       return expr;
     if (IsLeaf(result.kind()) && (result.type() == expr.type() || is_index)) return result;
     if (result.header()->weight >= expr.header()->weight) return expr;

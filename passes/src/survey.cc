@@ -1,6 +1,7 @@
 #include "survey.h"
 
 #include <cinn_ir/callee.h>
+#include <cinn_ir/detail/untyped.h>
 
 namespace cinn_ir::passes {
 
@@ -171,7 +172,12 @@ void Facts::Hide(const Node& var) {
 }
 
 void Facts::Assume(const Expr& condition) {
-  if (Usable(condition).defined()) known_.Assume(condition);
+  if (!Usable(condition).defined()) return;
+  std::vector<Expr> parts;
+  AppendConjuncts(condition, parts);
+  for (const Expr& part : parts) {
+    if (!detail::MayBeFloat(part, known_)) known_.Assume(part);
+  }
 }
 
 void Facts::Enter(const Node& node) {

@@ -37,8 +37,11 @@ void Expect(const std::string& pass, const std::string& before, const std::strin
 void ExpectKept(const std::string& pass, const std::string& body) { Expect(pass, body, body); }
 
 TEST(Simplify, GuessesNoTypeInADump) {
-  for (const char* kept : {"B[0] = s - s", "B[0] = s + t - t", "if (s == s) f()",
-                           "if (t < 3 and s - s) f()", "B[0] = 2.0f * (s + 1 - s)"})
+  for (const char* kept :
+       {"B[0] = s - s", "B[0] = s + t - t", "if (s == s) f()", "if (t < 3 and s - s) f()",
+        "B[0] = 2.0f * (s + 1 - s)", "if (int32(s + t - t) == int32(s)) f()",
+        "B[select(s == s, 0, 1) + 1] = 0", "for (i, 0, int32(s + t - t)) if (i < int32(s)) f()",
+        "if (t < s + t) B[0] = s + u - u"})
     EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
   EXPECT_IR_EQ(Simplify(Parse("for (i, s - s, t) if (i < t) B[s + i - s] = A[t - t]")).program,
                "for (i: unknown, 0, t) B[i] = A[0]");
