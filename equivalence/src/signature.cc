@@ -3,7 +3,9 @@
 #include <cinn_ir/printer.h>
 #include <cinn_ir/relation.h>
 #include <cinn_ir/rewriter.h>
+#include <cinn_ir/stack.h>
 #include <cinn_ir/substitute.h>
+#include <cinn_ir/traverse.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,17 +30,29 @@ class Uses {
 
   bool InBounds(const Node& var) const { return bounds_.contains(var.header()); }
   bool InIndices(const Node& var) const { return InBounds(var) || indices_.contains(var.header()); }
+  /// Whether an untyped variable is in a bound or an index with no cast, which a float would need.
+  bool IsInteger(const Node& var) const { return uncast_.contains(var.header()); }
 
  private:
   using Vars = std::set<const detail::Header*>;
 
-  static void Add(Vars& vars, const List<Expr>& exprs) {
+  void Add(Vars& vars, const List<Expr>& exprs) {
     for (const Expr& expr : exprs) {
+      bool has_untyped = false;
       AnyNode(expr, [&](const Node& node) {
         if (node.Is<VarNode>()) vars.insert(node.header());
+        has_untyped |= node.header()->type.is_unknown();
         return false;
       });
+      if (has_untyped) AddUncast(expr);
     }
+  }
+
+  void AddUncast(const Node& node) {
+    if (node.Is<Cast>() || !uncast_.insert(node.header()).second) return;
+    ForEachChild(node, [&](const Node& child, Role /*role*/) {
+      if (IsExpr(child.kind())) WithStack([&] { AddUncast(child); });
+    });
   }
 
   void Note(const Node& node) {
@@ -54,6 +68,7 @@ class Uses {
 
   Vars bounds_;
   Vars indices_;
+  Vars uncast_;
 };
 
 Type Shared(Type a, Type b, const Name& name) {
@@ -79,7 +94,8 @@ class Pairing {
     if (!uses_) uses_.emplace(funcs_);
     const bool indexes = uses_->InIndices(first) || uses_->InIndices(last);
     Signature::Entity entity;
-    if (type.is_unknown() ? indexes : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
+    if (type.is_unknown() ? uses_->IsInteger(first) || uses_->IsInteger(last)
+                          : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
       // The prover's own variables start so.
       if (name.view().starts_with('?'))
         throw Undecided(fmt::format("{} starts with a question mark", name.view()));
@@ -97,6 +113,7 @@ class Pairing {
       if (info.end.defined() && AsInteger(info.end)) range.max = *AsInteger(info.end) - 1;
       signature_.symbols.push_back({Var(name, kInt64), range});
       wholes_.push_back(whole);
+      is_untyped_.push_back(type.is_unknown());
     } else {
       entity.array = static_cast<int>(signature_.arrays.size());
       const std::vector<Expr> lanes(type.lanes() > 1 ? 1 : 0, Int(type.lanes()));
@@ -193,7 +210,8 @@ class Pairing {
     for (std::size_t i = 0; i < wholes_.size(); ++i) {
       const auto& [var, range] = signature_.symbols[i];
       if (range == wholes_[i]) continue;
-      assumptions.Add(fmt::format("{} is from {} to {}", var->name.view(), range.min, range.max));
+      assumptions.Add(fmt::format("{} is {}from {} to {}", var->name.view(),
+                                  is_untyped_[i] ? "an integer " : "", range.min, range.max));
     }
   }
 
@@ -252,6 +270,7 @@ class Pairing {
   std::optional<Uses> uses_;
   /// For each symbol, all the values of its type.
   std::vector<Interval> wholes_;
+  std::vector<bool> is_untyped_;
 };
 
 }  // namespace

@@ -103,12 +103,22 @@ TEST(Dumps, AreUnknownWhereAnOutputMayBeHidden) {
               StartsWith("unknown: blockIdx.x is free"));
 }
 
+TEST(Dumps, TakeNoVariableUnderACastForAnInteger) {
+  EXPECT_EQ(Judged("_A, _B, s", "B[0] = A[int32(s)] + float32(s)",
+                   "B[0] = A[int32(s)] + float32(int32(s))")
+                .verdict,
+            Verdict::kUnknown);
+  EXPECT_EQ(Summary(Judged("_A, _B", "for (i, 0, S0) B[i] = A[int32(S0) - 1 - i]",
+                           "for (i, 0, S0) B[S0 - 1 - i] = A[i]")),
+            kExact);
+}
+
 TEST(Dumps, ListWhatTheyAssume) {
   const Equivalence result =
       Judged("_A, _B", "for (i, 0, S0) { B[i] = A[i] }",
              "for (i, 0, S0) { T[i] = A[i] }\n for (i, 0, S0) { B[i] = T[i] }");
   EXPECT_EQ(Summary(result), kExact);
-  EXPECT_THAT(result.assumptions, ::testing::IsSupersetOf({"S0 is from 0 to 1073741824",
+  EXPECT_THAT(result.assumptions, ::testing::IsSupersetOf({"S0 is an integer from 0 to 1073741824",
                                                            "T is as large as after needs"}));
 }
 
