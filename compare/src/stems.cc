@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <boost/regex.hpp>
+#include <optional>
 
 namespace cinn_ir::detail {
 namespace {
@@ -14,6 +15,22 @@ std::string_view WithoutNumbers(std::string_view name) {
     if (last == std::string_view::npos || last + 1 == name.size() || name[last] != '_') return name;
     name = name.substr(0, last);
   }
+}
+
+/// `\K` in a look-around can give matches out of order, on which regex_replace never ends.
+std::optional<std::string> WithoutMatches(std::string_view name, const boost::regex& pattern) {
+  const char* rest = name.data();
+  const char* const end = rest + name.size();
+  std::string stem;
+  // Each place has at most an empty match and another.
+  std::size_t most = 2 * name.size() + 1;
+  for (boost::cregex_iterator match(rest, end, pattern), last; match != last; ++match) {
+    const boost::csub_match& found = (*match)[0];
+    if (found.first < rest || found.second < found.first || most-- == 0) return std::nullopt;
+    stem.append(rest, found.first);
+    rest = found.second;
+  }
+  return stem.append(rest, end);
 }
 
 }  // namespace
@@ -51,12 +68,16 @@ void Stems::Select(const std::string& pattern) {
 Name Stems::Compute(const Name& name) const {
   // A search for the default pattern is quadratic in a name such as `a_1_1_1_1x`.
   if (owned_ == nullptr) return WithoutNumbers(name.view());
+  const auto refusal = [&](std::string_view why) {
+    return PatternError(fmt::format("the suffix pattern {} {} on the name {}",
+                                    Excerpt(pattern_->text), why, Excerpt(name.view())));
+  };
   try {
-    return boost::regex_replace(name.str(), pattern_->regex, "");
+    if (const auto stem = WithoutMatches(name.view(), pattern_->regex)) return *stem;
   } catch (const std::runtime_error&) {
-    throw PatternError(fmt::format("the suffix pattern {} takes too many steps on the name {}",
-                                   Excerpt(pattern_->text), Excerpt(name.view())));
+    throw refusal("takes too many steps");
   }
+  throw refusal("has matches that overlap or run backwards");
 }
 
 }  // namespace cinn_ir::detail

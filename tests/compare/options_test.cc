@@ -68,8 +68,10 @@ TEST(Suffixes, FollowThePattern) {
   EXPECT_THROW(IrEqual(Expr(1), Expr(2), {.names = Names::kIgnoreSuffix, .suffix_pattern = "("}),
                PatternError);
   const Stmt long_name = Bind(Var(std::string(60, 'a')), 1);
-  EXPECT_THROW(IrHash(long_name, {.names = Names::kIgnoreSuffix, .suffix_pattern = "(a*)*(a*)*b"}),
-               PatternError);
+  for (const char* endless : {"(a*)*(a*)*b", R"((?=a\K))", R"((?<=\Ka))"}) {
+    EXPECT_THROW(IrHash(long_name, {.names = Names::kIgnoreSuffix, .suffix_pattern = endless}),
+                 PatternError);
+  }
 }
 
 TEST(Alpha, RenamesEachDefinitionForItsScope) {
