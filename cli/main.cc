@@ -45,6 +45,8 @@ int Run(int argc, char** argv) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.summary);
     Command command(*parser);
     actions[parser] = subcommand.add(command);
+    // `check` prints no result, so it would empty the file.
+    if (subcommand.add == AddCheck) continue;
     command.Value("-o,--output", output, "Replace this file with the result, whole or not at all");
   }
   try {

@@ -5,20 +5,47 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 
 namespace cinn_ir {
+namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kMostLinks = 40;
+
+/// Puts off the signals that end a process, which would leave a draft behind.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+
+ private:
+  sigset_t before_ = {};
+};
+
+}  // namespace
+
 void ReplaceFile(const std::string& file, std::string_view text) {
+  const HeldSignals held;
   fs::path draft;
   try {
-    const fs::path target = fs::weakly_canonical(fs::absolute(file));
+    fs::path target = fs::weakly_canonical(fs::absolute(file));
+    // That leaves a link whose file does not exist yet.
+    for (int hops = 0; hops < kMostLinks && fs::is_symlink(target); ++hops)
+      target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
     // Renaming over a device, such as /dev/null, would take it away from everyone.
-    if (fs::exists(target) && !fs::is_regular_file(target))
+    if (!target.has_filename() || (fs::exists(target) && !fs::is_regular_file(target)))
       throw Error(Printable(file) + ": cannot write it: it is not a regular file");
     fs::create_directories(target.parent_path());
     draft =

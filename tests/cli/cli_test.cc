@@ -98,10 +98,14 @@ TEST_F(Cli, AnOutputFileIsReplacedWholeOrNotAtAll) {
   const Outcome full = RunIn(folder_, "trap '' XFSZ; ulimit -f 1; cinn-ir fmt long.ir -o out");
   EXPECT_EQ(full.code, 2);
   EXPECT_EQ(full.err, "cinn-ir: out: cannot write it: File too large\n");
-  EXPECT_EQ(RunIn(folder_, "ls -A | grep tmp").out, "");
   // This one is killed in the middle of writing.
   EXPECT_NE(RunIn(folder_, "ulimit -c 0; ulimit -f 1; cinn-ir fmt long.ir -o out").code, 0);
+  EXPECT_EQ(RunIn(folder_, "ls -A | grep tmp").out, "");
+  EXPECT_EQ(Run("check a.ir -o out").code, 2);
   EXPECT_EQ(ReadFile(file), "old");
+  EXPECT_THAT(Run("fmt a.ir -o new/").err, HasSubstr("not a regular file"));
+  EXPECT_EQ(RunIn(folder_, "ln -s later link; cinn-ir fmt a.ir -o link; cat later").out,
+            Run("fmt a.ir").out);
   EXPECT_THAT(RunIn(folder_, "mkfifo pipe; cinn-ir fmt a.ir -o pipe").err,
               HasSubstr("not a regular file"));
   const Outcome written = Run("diff a.ir other.ir -o out");
