@@ -19,5 +19,6 @@ cinn_ir_add_library(
   src/reduction.cc
   src/stage.cc
   src/storage.cc
-  src/trace.cc)
+  src/trace.cc
+  src/untyped.cc)
 target_link_libraries(cinn_ir_schedule PUBLIC cinn_ir::analysis PRIVATE fmt::fmt)

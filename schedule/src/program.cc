@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "edit.h"
+#include "untyped.h"
 
 namespace cinn_ir::scheduling {
 namespace {
@@ -65,6 +66,7 @@ Stmt RebuiltNest(const Site& site, std::size_t level, Stmt stmt) {
 
 Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root)), random_(seed) {
   Verify(func_);
+  RequireIntegerComparisons(func_);
   func_ = detail::WithoutShadowing(func_, /*every_let=*/true);
   const List<Stmt>* stmts = &func_->body->stmts;
   std::vector<Tensor> views;

@@ -377,6 +377,21 @@ TEST(Refusal, NamesTheFirstConflictOfAHugeFusedLoop) {
               testing::ThrowsMessage<ScheduleError>(testing::HasSubstr("f = 0 and f = 1048576")));
 }
 
+TEST(Schedule, GuessesNoTypeForAGuardOfADump) {
+  const auto split = [](const std::string& parameters, const std::string& guard) {
+    IRSchedule schedule(Parse("function f (_B, n, " + parameters + ") { for (i, 0, n) if (" +
+                              guard + ") B[i] = 1 }"));
+    schedule.Split("B", 0, {-1, 2});
+    return Print(schedule.func());
+  };
+  for (const char* guard : {"s == s", "s + t - t == s", "s < t or s >= t"}) {
+    EXPECT_THROW(split("s, t", guard), ScheduleError) << guard;
+    EXPECT_THAT(split("s: float32, t: float32", guard), testing::HasSubstr(guard));
+  }
+  for (const char* guard : {"s < t", "s < n", "s + t < 3"})
+    EXPECT_THAT(split("s, t", guard), testing::HasSubstr(guard));
+}
+
 TEST(Schedule, NamesEachLoopOfADeepNestOfNamesakes) {
   constexpr int kDepth = 1'000;
   std::string text;

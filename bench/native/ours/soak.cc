@@ -16,7 +16,8 @@ using Histories = std::vector<std::pair<LoweredFunc, IRSchedule>>;
 
 LoweredFunc FreshlyNamed(std::uint64_t number) {
   const auto name = [&](const char* stem) { return stem + std::to_string(number) + "_1"; };
-  const int rows = 3 + static_cast<int>(number % 100'003);
+  // Small, since one large unrolled loop would set the peak and hide a leak below it.
+  const int rows = 3 + static_cast<int>(number % 13);
   const Tensor a(name("A"), kFloat32, {rows, 9});
   const Tensor b(name("B"), kFloat32, {rows, 9});
   const Tensor c(name("C"), kFloat32, {rows});
@@ -24,7 +25,7 @@ LoweredFunc FreshlyNamed(std::uint64_t number) {
   const Var j(name("j"));
   return Function(
       name("f"), {In(a), Out(b), Out(c)},
-      {Loop(i, 0, rows, Loop(j, 0, 9, Assign(b(i, j), a(i, j) * a(i, j)))),
+      {Loop(i, 0, rows, Loop(j, 0, 9, Assign(b(i, j), a(i, j) * static_cast<float>(number)))),
        Loop(i, 0, rows, {Assign(c(i), 0.0f), Loop(j, 0, 9, Assign(c(i), c(i) + b(i, j)))})});
 }
 
