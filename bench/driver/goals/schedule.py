@@ -99,7 +99,7 @@ def _steps(work: Workload) -> dict[str, Any]:
 
 def _replay_seconds(context: Context, function: Any, trace: Any, *, from_function: bool) -> float:
     schedule_class = module("tvm.s_tir").Schedule
-    count, times = 20, []
+    count, times = 5 if context.quick else 20, []
     for _ in range(4 * context.repetitions):
         start = time.thread_time()
         fresh = [schedule_class(function) for _ in range(count)]

@@ -10,7 +10,7 @@ from driver.goal import AtMost, Goal, Unit
 
 
 def goals(context: Context) -> Iterator[Goal]:
-    seconds = 5 if context.quick else 600
+    seconds = 3 if context.quick else 600
     patient = replace(context, extra_seconds=seconds)
     late, early = (
         partial(native.counter, patient, "Soak", name, seconds=seconds)
