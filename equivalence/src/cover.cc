@@ -21,18 +21,33 @@ bool IsCoveredOnce(const Model& model, const Instances::Site& read, int writer, 
   std::vector<std::pair<Var, Expr>> values;
   for (auto each = nest.bounds.begin() + static_cast<std::ptrdiff_t>(depth);
        each != nest.bounds.end(); ++each) {
-    Expr value;
-    if (plain.Linearize(Less(each->end, each->begin)).AsConstant() == 1)
-      value = Replace(each->begin, values);
+    // The value that `atom` must have, if some index is that atom and what is known already.
+    const auto solve = [&](const Expr& atom) -> Expr {
+      for (std::size_t i = 0; i < cell.size(); ++i) {
+        Linear index = plain.Linearize(nest.formulas[cell[i]]);
+        const std::int64_t sign = index.FactorOf(atom);
+        if (std::abs(sign) != 1) continue;
+        const Expr rest = index.AddTerm(atom, -sign).ToExpr(kInt64);
+        if (std::none_of(each, nest.bounds.end(),
+                         [&](const Bounds& open) { return Mentions(rest, open.var); }))
+          return Times(Less(wanted(i), Replace(rest, values)), Int(sign));
+      }
+      return {};
+    };
+    Expr value = plain.Linearize(Less(each->end, each->begin)).AsConstant() == 1
+                     ? Replace(each->begin, values)
+                     : solve(each->var);
+    // A fused loop is given by its quotient and its remainder.
     for (std::size_t i = 0; i < cell.size() && !value.defined(); ++i) {
-      Linear index = plain.Linearize(nest.formulas[cell[i]]);
-      const std::int64_t sign = index.FactorOf(each->var);
-      if (std::abs(sign) != 1) continue;
-      const Expr rest = index.AddTerm(each->var, -sign).ToExpr(kInt64);
-      if (std::any_of(each, nest.bounds.end(),
-                      [&](const Bounds& open) { return Mentions(rest, open.var); }))
-        continue;
-      value = Times(Less(wanted(i), Replace(rest, values)), Int(sign));
+      AnyNode(nest.formulas[cell[i]], [&](const Node& node) {
+        const auto* low = node.As<FloorMod>();
+        if (low == nullptr || !low->a.SameAs(each->var) || !(AsInteger(low->b) > 0)) return false;
+        const Expr quotient = solve(Make(FloorDiv{low->a, low->b}));
+        const Expr remainder = solve(Downcast<Expr>(node));
+        if (quotient.defined() && remainder.defined())
+          value = Plus(Times(quotient, low->b), remainder);
+        return true;
+      });
     }
     if (!value.defined() ||
         !known.Prove(InRange(value, Replace(each->begin, values), Replace(each->end, values)))) {

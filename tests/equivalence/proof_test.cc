@@ -250,5 +250,20 @@ TEST(Proof, FallsBackOnEveryElementOfAFixedSize) {
               StartsWith("unknown"));
 }
 
+TEST(FusedCopy, CoversOnlyWhatItsLoopReaches) {
+  const auto judged = [](const std::string& loop, const std::string& cell) {
+    return Summary(Judged("in A: float32[9, 3], out B: float32[7]",
+                          "for (i, 0, 7) B[i] = A[i + 2, 1]",
+                          "for (i, 0, 7) {\nbuffer T: float32[9, 4]\nfor (f, " + loop + ") T[" +
+                              cell + "] = A[i + f / 3, f % 3]\nB[i] = T[i + 2, 1]\n}"));
+  };
+  EXPECT_EQ(judged("0, 9", "i + f / 3, f % 3"), kExact);
+  EXPECT_EQ(judged("7, 8", "i + f / 3, f % 3"), kExact);
+  for (const char* loop : {"0, 7", "8, 9"})
+    EXPECT_THAT(judged(loop, "i + f / 3, f % 3"), testing::StartsWith("different")) << loop;
+  for (const char* cell : {"i + f / 3, f % 3 + 1", "i + f / 3, f % 4", "i + f % 3, f / 3"})
+    EXPECT_THAT(judged("0, 9", cell), testing::StartsWith("different")) << cell;
+}
+
 }  // namespace
 }  // namespace cinn_ir::test
