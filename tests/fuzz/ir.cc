@@ -15,6 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   fuzz::Require(IrEqual(Parse(Print(program)), program), "it does not read back", program);
   if (!FindProblems(program, 1).empty() || IsExpr(program.kind())) return 0;
+  if (program.Is<FuncNode>()) fuzz::RequireSameMeaning(program, program);
   for (const char* pass : {"cse", "simplify", "lower"}) {
     try {
       const PassResult result = RunPasses(program, {pass});
