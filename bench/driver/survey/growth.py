@@ -14,7 +14,11 @@ from driver.tvm_cases import best
 
 _VARIANTS = {"program": ("", 5), "renamed": ("_7", 5), "edited": ("", 6)}
 # The prover follows 200 nested loops, and about 20,000 statements in its default budget.
-_PROVABLE = {shapes.deep_nest: 190, shapes.wide_block: 10_000, shapes.distinct_names: 10_000}
+_PROVABLE: dict[shapes.Shape, int] = {
+    shapes.deep_nest: 190,
+    shapes.wide_block: 10_000,
+    shapes.distinct_names: 10_000,
+}
 
 # With its exit code. A word in capitals stands for a file.
 _COMMANDS = {
