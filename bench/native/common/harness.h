@@ -16,7 +16,7 @@ std::size_t Number(const std::string& key);
 
 /// Times `call`, which returns whether it got the right answer.
 template <class Call>
-void Time(benchmark::State& state, Call call) {
+void Time(benchmark::State& state, const Call& call) {
   for ([[maybe_unused]] auto iteration : state) {
     if (!call()) Fail("a timed call gave the wrong answer");
     benchmark::ClobberMemory();
