@@ -42,6 +42,14 @@ Arguments Seeded(const Subject& subject, Side side, const Numbers& symbols, std:
   return SeededArguments(subject.funcs[side], seed, scalars);
 }
 
+/// In a large function, a single step may take long.
+std::function<void()> KeepingTo(const Deadline& deadline, const LoweredFunc& func) {
+  constexpr std::uint32_t kLarge = 10'000;
+  return [&deadline, is_large = func.header()->weight > kLarge] {
+    is_large ? deadline.Check() : deadline.Tick();
+  };
+}
+
 class Runner {
  public:
   Runner(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
@@ -72,7 +80,7 @@ class Runner {
       inputs_[kAfter].at(NameOn(kAfter, i)).bits = inputs_[kBefore].at(NameOn(kBefore, i)).bits;
     }
     RunOptions options{.seed = seed_};
-    options.on_step = [&] { deadline_.Tick(); };
+    options.on_step = KeepingTo(deadline_, subject_.funcs[side]);
     options.on_store = [&](const Stmt& store, const Buffer& buffer, std::size_t offset) {
       std::vector<Stmt>& stores = stores_[side][buffer->name.str()];
       stores.resize(std::max(stores.size(), offset + 1));
@@ -138,7 +146,7 @@ bool Rejects(const Subject& subject, const Numbers& symbols, const Trial::Inputs
              const Deadline& deadline) {
   if (!FitsInMemory(subject.signature, symbols)) return false;
   RunOptions options;
-  options.on_step = [&] { deadline.Tick(); };
+  options.on_step = KeepingTo(deadline, subject.funcs[kBefore]);
   for (const double others : {1, 0, 2}) {
     try {
       Arguments arguments = Seeded(subject, kBefore, symbols, 1);
