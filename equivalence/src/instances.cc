@@ -100,16 +100,14 @@ bool Instances::WritesOnce(int statement) {
   return std::ranges::all_of(VarsOf(statement), IsCellVar);
 }
 
-Interval Instances::RangeOf(const Site& site, std::size_t dimension) {
-  Entry& entry = Of(site.statement);
-  const auto [found, is_new] = entry.ranges.try_emplace(site.access->cell[dimension]);
-  if (is_new) found->second = entry.known.Bounds(entry.nest.formulas[found->first]);
-  return found->second;
-}
-
 RangeTree::Ranges Instances::RangesOf(const Site& site) {
+  Entry& entry = Of(site.statement);
   RangeTree::Ranges ranges;
-  for (std::size_t i = 0; i < site.access->cell.size(); ++i) ranges.push_back(RangeOf(site, i));
+  for (const int index : site.access->cell) {
+    const auto [found, is_new] = entry.ranges.try_emplace(index);
+    if (is_new) found->second = entry.known.Bounds(entry.nest.formulas[index]);
+    ranges.push_back(found->second);
+  }
   return ranges;
 }
 
@@ -122,14 +120,6 @@ std::vector<int> Instances::WritersNear(const Site& site) {
       written_.try_emplace(site.access->array, writers.size(), written).first->second;
   for (const std::size_t position : tree.Meeting(RangesOf(site))) near.push_back(writers[position]);
   return near;
-}
-
-bool Instances::MayMeet(const Site& a, const Site& b) {
-  for (std::size_t i = 0; i < a.access->cell.size(); ++i) {
-    if (RangeOf(a, i).max < RangeOf(b, i).min || RangeOf(b, i).max < RangeOf(a, i).min)
-      return false;
-  }
-  return true;
 }
 
 bool Instances::MayMeet(const Site& a, const Site& b, std::size_t depth) const {

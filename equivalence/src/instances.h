@@ -72,9 +72,7 @@ class Instances {
   RangeTree::Ranges RangesOf(const Site& site);
   /// The statements whose stores may meet `site`, in order.
   std::vector<int> WritersNear(const Site& site);
-  /// False only if their ranges show that they touch no common element.
-  bool MayMeet(const Site& a, const Site& b);
-  /// The same, in one iteration of `depth` loops, where their indices may differ by a constant.
+  /// False only if, in one iteration of `depth` loops, their indices differ by a constant.
   bool MayMeet(const Site& a, const Site& b, std::size_t depth) const;
   /// The instances that touch one element of one copy, in the same iteration of `depth` loops.
   Relation Meeting(const Site& a, const Site& b, std::size_t depth);
@@ -105,7 +103,6 @@ class Instances {
   };
 
   Entry& Of(int statement);
-  Interval RangeOf(const Site& site, std::size_t dimension);
   /// The same value in every instance, made affine by cases where it can be.
   Expr ByCases(int statement, const Expr& time);
   void JoinTimes(int a, int b, std::vector<Time>& times, bool keeps_order);
