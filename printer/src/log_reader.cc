@@ -30,13 +30,13 @@ std::optional<boost::cmatch> Search(std::string_view text, const boost::regex& p
   text = text.substr(0, kGlogMessageLimit);
   boost::cmatch match;
   try {
-    if (boost::regex_search(text.data(), text.data() + text.size(), match, pattern, flags))
-      return match;
+    return boost::regex_search(text.data(), text.data() + text.size(), match, pattern, flags)
+               ? std::optional(match)
+               : std::nullopt;
   } catch (const std::runtime_error&) {
     // Boost gives up after very many false starts, which a line of IR does not have.
     return std::nullopt;
   }
-  return std::nullopt;
 }
 
 struct Prefix {
