@@ -20,8 +20,8 @@ class Run:
     output: bytes
 
 
-def run(context: Context, status: int, *command: str | Path) -> Run:
-    """Runs `command` once. It must exit with `status`."""
+def run(context: Context, status: int, *command: str | Path, silent: bool = False) -> Run:
+    """Runs `command` once. It must exit with `status`, and print something unless `silent`."""
     words = [str(word) for word in command]
     with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile() as output:
         # A direct child would inherit this large process's peak memory, so GNU time measures it.
@@ -36,7 +36,7 @@ def run(context: Context, status: int, *command: str | Path) -> Run:
             check=False,
         )
         seconds = time.perf_counter() - start
-        if done.returncode != status:
+        if done.returncode != status or (output.tell() == 0 and not silent):
             cause = "a time-out" if done.returncode == _TIMED_OUT else f"exit {done.returncode}"
             raise MeasurementError(f"{cause} from {' '.join(words)}\n{done.stderr[:1000]}")
         output.seek(0)
@@ -44,14 +44,18 @@ def run(context: Context, status: int, *command: str | Path) -> Run:
 
 
 @cache
-def best(context: Context, repetitions: int, status: int, *command: str | Path) -> Run:
+def best(
+    context: Context, repetitions: int, status: int, *command: str | Path, silent: bool = False
+) -> Run:
     """The shortest time and the highest peak of several runs, which must all print the same."""
-    runs = [run(context, status, *command) for _ in range(repetitions)]
+    runs = [run(context, status, *command, silent=silent) for _ in range(repetitions)]
     if any(other.output != runs[0].output for other in runs):
         raise MeasurementError(f"{command[0]} printed different answers")
     return Run(min(r.seconds for r in runs), max(r.peak_bytes for r in runs), runs[0].output)
 
 
-def seconds(context: Context, status: int, *arguments: str | Path) -> float:
+def seconds(context: Context, status: int, *arguments: str | Path, silent: bool = False) -> float:
     """The best time of `cinn-ir` with these arguments."""
-    return best(context, context.repetitions, status, context.binary("cinn-ir"), *arguments).seconds
+    return best(
+        context, context.repetitions, status, context.binary("cinn-ir"), *arguments, silent=silent
+    ).seconds

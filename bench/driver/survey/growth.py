@@ -70,7 +70,9 @@ def _from_cpp(feature: str, given: _Input) -> float:
 def _from_shell(feature: str, given: _Input) -> float:
     status, line = _COMMANDS[feature]
     words = [given.file(word.lower()) if word.isupper() else word for word in line.split()]
-    return commands.seconds(given.context, status, *words)
+    return commands.seconds(
+        given.context, status, *words, silent=feature in ("verify", "alpha", "suffix")
+    )
 
 
 @lru_cache(maxsize=2)
