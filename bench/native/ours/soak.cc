@@ -29,18 +29,6 @@ LoweredFunc FreshlyNamed(std::uint64_t number) {
        Loop(i, 0, rows, {Assign(c(i), 0.0f), Loop(j, 0, 9, Assign(c(i), c(i) + b(i, j)))})});
 }
 
-IRSchedule RandomlyScheduled(const LoweredFunc& func, std::mt19937& random) {
-  IRSchedule schedule(func);
-  for (int step = 0; step < 4; ++step) {
-    try {
-      schedule.Replay(test::RandomStep(schedule, random));
-    } catch (const ScheduleError&) {
-      continue;
-    }
-  }
-  return schedule;
-}
-
 void UseAndFree(Histories histories) {
   for (const auto& [before, schedule] : histories) {
     const LoweredFunc after = schedule.func();
@@ -69,7 +57,7 @@ void Soak(benchmark::State& state) {
         Histories histories;
         while (histories.size() < kBatch) {
           const LoweredFunc func = FreshlyNamed(built++);
-          histories.emplace_back(func, RandomlyScheduled(func, random));
+          histories.emplace_back(func, test::RandomSchedule(func, 4, random));
         }
         if (other.valid()) other.get();
         other = std::async(std::launch::async, UseAndFree, std::move(histories));
