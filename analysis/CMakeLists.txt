@@ -8,6 +8,7 @@ cinn_ir_add_library(
   src/dependence.cc
   src/effects.cc
   src/evaluate.cc
+  src/expr_queries.cc
   src/interpreter.cc
   src/linear.cc
   src/memory.cc

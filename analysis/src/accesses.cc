@@ -245,7 +245,7 @@ class Collector {
 
   void Realize(const Stmt& stmt, const ScheduleBlockRealize& realize) {
     const Stmt* outer = block_;
-    if (!realize.values.empty() || realize.block->name.view() != "root") block_ = &stmt;
+    if (OwnsStores(stmt)) block_ = &stmt;
     PoolVector<std::pair<Var, Expr>> axes;
     axes.reserve(realize.values.size());
     for (std::size_t i = 0; i < realize.values.size(); ++i) {
@@ -345,6 +345,11 @@ bool Domain::Varies(const Expr& expr, std::size_t depth) const {
 
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order) {
   return Collector(first_order).Run(stmt);
+}
+
+bool OwnsStores(const Stmt& stmt) {
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  return realize != nullptr && (!realize->values.empty() || realize->block->name.view() != "root");
 }
 
 std::size_t CommonDepth(const Access& a, const Access& b) {

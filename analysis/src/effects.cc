@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kBarrier = "__syncthreads";
 
-bool Has(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+bool Has(const BufferList& buffers, const Buffer& buffer) {
   return std::any_of(buffers.begin(), buffers.end(),
                      [&](const Buffer& other) { return other.SameAs(buffer); });
 }
@@ -20,14 +20,14 @@ bool Has(const std::vector<Buffer>& buffers, const Buffer& buffer) {
 /// A longer list may hold repeats, until RemoveRepeats.
 constexpr std::size_t kFewBuffers = 16;
 
-void Insert(std::vector<Buffer>& buffers, const Buffer& buffer) {
+void Insert(BufferList& buffers, const Buffer& buffer) {
   if (buffers.empty()) buffers.reserve(4);
   if (buffers.size() <= kFewBuffers ? !Has(buffers, buffer) : !buffers.back().SameAs(buffer)) {
     buffers.push_back(buffer);
   }
 }
 
-void RemoveRepeats(std::vector<Buffer>& buffers) {
+void RemoveRepeats(BufferList& buffers) {
   if (buffers.size() <= kFewBuffers) return;
   std::unordered_set<const detail::Header*> seen;
   std::erase_if(buffers,
@@ -43,7 +43,7 @@ bool Effects::MayWrite(const Buffer& buffer) const {
 }
 
 void Effects::Add(const Effects& other) {
-  const auto unite = [](std::vector<Buffer>& into, const std::vector<Buffer>& from) {
+  const auto unite = [](BufferList& into, const BufferList& from) {
     for (const Buffer& buffer : from) {
       if (into.empty()) into.reserve(4);
       if (!Has(into, buffer)) into.push_back(buffer);

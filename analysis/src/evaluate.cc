@@ -16,13 +16,6 @@ namespace {
 
 Type ValueType(Type type) { return type.bits() > 0 ? LaneType(type) : type; }
 
-Value Identity(ReduceOp op, Type type) {
-  double value = op == ReduceOp::kMul || op == ReduceOp::kDiv || op == ReduceOp::kAll ? 1 : 0;
-  if (op == ReduceOp::kMax) value = -HUGE_VAL;
-  if (op == ReduceOp::kMin) value = HUGE_VAL;
-  return Convert({kFloat64, 0, value}, type);
-}
-
 }  // namespace
 
 void Evaluator::Step() {
@@ -234,9 +227,10 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
     case Kind::kReduce: {
       const Reduce& reduce = *expr.As<Reduce>();
       const Type type = ValueType(expr.type());
-      return Fold(
-          reduce, 0,
-          reduce.init.defined() ? Convert(of(reduce.init), type) : Identity(reduce.op, type), lane);
+      return Fold(reduce, 0,
+                  reduce.init.defined() ? Convert(of(reduce.init), type)
+                                        : EmptyReduction(CombinerOf(reduce.op), type),
+                  lane);
     }
     case Kind::kIndirectLoad:
       return Indirect(*expr.As<IndirectLoad>(), lane);
@@ -296,10 +290,12 @@ Value Evaluator::Indirect(const IndirectLoad& load, int lane) {
 
 Value Evaluator::Fold(const Reduce& reduce, std::size_t axis, Value total, int lane) {
   if (axis == reduce.axes.size()) {
-    constexpr Kind kOperators[] = {Kind::kAdd, Kind::kSub, Kind::kMul, Kind::kDiv,
-                                   Kind::kMax, Kind::kMin, Kind::kMin, Kind::kMax};
-    return Operate(kOperators[static_cast<int>(reduce.op)], total, Evaluate(reduce.body, lane),
-                   false);
+    // Every term is evaluated, so `and` and `or` are the least and the greatest.
+    const Kind kind = CombinerOf(reduce.op);
+    return Operate(kind == Kind::kAnd  ? Kind::kMin
+                   : kind == Kind::kOr ? Kind::kMax
+                                       : kind,
+                   total, Evaluate(reduce.body, lane), false);
   }
   const Axis& over = reduce.axes[axis];
   if (!over.info.begin.defined() || !over.info.end.defined()) {

@@ -1,12 +1,9 @@
 #include <cinn_ir/error.h>
-#include <cinn_ir/ir_equal.h>
 #include <cinn_ir/linear.h>
 #include <cinn_ir/numbers.h>
 
 #include <algorithm>
 #include <limits>
-
-#include "walk.h"
 
 namespace cinn_ir {
 namespace {
@@ -45,7 +42,7 @@ Linear& Linear::AddTerm(const Expr& atom, std::int64_t factor) {
                                   [&](const Term& term) { return Mergeable(term.atom, atom); });
   if (found == terms.end()) {
     if (factor == 0 && !HasImpureCall(atom)) return *this;
-    terms.reserve(kUsualTerms);
+    if (terms.empty()) terms.reserve(kUsualTerms);
     terms.push_back({atom, factor});
   } else if (!AddScaled(found->factor, factor, 1)) {
     overflowed = true;
@@ -109,57 +106,6 @@ Expr Linear::ToExpr(Type type) const {
   }
   if (rest == 0) return sum;
   return MakeBinary(rest < 0 ? Kind::kSub : Kind::kAdd, sum, Literal(type, std::abs(rest)));
-}
-
-std::optional<std::int64_t> AsInteger(const Expr& expr) {
-  if (const auto* integer = expr.As<IntImm>()) return integer->value;
-  const auto* natural = expr.As<UIntImm>();
-  if (natural == nullptr || !FitsUnsigned(kInt64, natural->value)) return std::nullopt;
-  return static_cast<std::int64_t>(natural->value);
-}
-
-bool SameExpr(const Expr& a, const Expr& b) {
-  return a.SameAs(b) || (a.header()->hash == b.header()->hash && IrEqual(a, b));
-}
-
-bool AnyNode(const Expr& expr, FunctionRef<bool(const Node&)> test) {
-  return IsLeaf(expr.kind()) ? test(expr) : detail::Search(test).In(expr);
-}
-
-bool Mentions(const Expr& expr, const Var& var) {
-  return AnyNode(expr, [&](const Node& node) { return node.SameAs(var); });
-}
-
-bool HasImpureCall(const Expr& expr) {
-  if (IsLeaf(expr.kind())) return false;
-  return AnyNode(expr, [](const Node& node) {
-    const auto* call = node.As<Call>();
-    return call != nullptr && call->effect != Effect::kPure;
-  });
-}
-
-bool IsIndexLike(const Expr& expr) {
-  if (expr.type() == kInt32 || expr.type() == kInt64) return true;
-  return expr.type().is_unknown() && !AnyNode(expr, [](const Node& node) {
-           return !IsBinary(node.kind()) && !node.Is<Minus>() && !node.Is<IntImm>() &&
-                  !(node.Is<VarNode>() && !node.header()->type.is_float());
-         });
-}
-
-void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts) {
-  const auto* negation = condition.As<Not>();
-  const auto* either = negation != nullptr ? negation->value.As<Or>() : nullptr;
-  const auto* both = condition.As<And>();
-  // A large condition stays whole: as a tree it may have exponentially many parts.
-  constexpr std::uint32_t kLargest = 4096;
-  if (condition.header()->weight > kLargest || (both == nullptr && either == nullptr)) {
-    conjuncts.push_back(condition);
-    return;
-  }
-  WithStack([&] {
-    AppendConjuncts(both != nullptr ? both->a : Expr(Make(Not{either->a})), conjuncts);
-    AppendConjuncts(both != nullptr ? both->b : Expr(Make(Not{either->b})), conjuncts);
-  });
 }
 
 }  // namespace cinn_ir

@@ -242,6 +242,13 @@ Value Operate(Kind kind, const Value& a, const Value& b, bool is_index) {
   return result;
 }
 
+Value EmptyReduction(Kind combiner, Type type) {
+  double value = combiner == Kind::kMul || combiner == Kind::kDiv || combiner == Kind::kAnd ? 1 : 0;
+  if (combiner == Kind::kMax) value = type == kBool ? 0 : -HUGE_VAL;
+  if (combiner == Kind::kMin) value = HUGE_VAL;
+  return Convert({kFloat64, 0, value}, type);
+}
+
 Value CallMaths(std::string_view name, std::span<const Value> arguments) {
   Type type = arguments[0].type;
   for (const Value& argument : arguments) type = CommonType(type, argument.type).value_or(type);

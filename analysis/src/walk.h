@@ -1,17 +1,14 @@
 #pragma once
 
+#include <cinn_ir/expr_queries.h>
 #include <cinn_ir/stack.h>
 #include <cinn_ir/traverse.h>
 
+#include <algorithm>
 #include <memory>
 #include <unordered_set>
 
 namespace cinn_ir::detail {
-
-/// Whether a walk should remember `node`, lest a DAG be read as its tree.
-inline bool MayRepeat(const Node& node) {
-  return node.header()->heavy() && node.header()->shared();
-}
 
 /// Finds a node that is evaluated, parents first. It enters no annotation and no declared shape.
 template <class Test>
@@ -28,6 +25,10 @@ class Search {
  private:
   bool Inside(const Node& node) {
     if (const BinaryOp* op = AsBinary(node)) return In(op->a) || In(op->b);
+    if (const auto* load = node.As<Load>()) {
+      return test_(load->tensor) || std::any_of(load->indices.begin(), load->indices.end(),
+                                                [&](const Expr& index) { return In(index); });
+    }
     bool found = false;
     ForEachChild(node, [&](const Node& child, Role role) {
       found = found || (role == Role::kValue && In(child));

@@ -240,6 +240,14 @@ detail::Adopt detail::MakeNode(T& fields) {
 CINN_IR_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
 
+// Every loop has one, and it needs no flattening.
+Ref<Block> Body::Wrap(Stmt stmt) {
+  if (stmt.Is<Block>()) return Ref<Block>(std::move(stmt).Detach());
+  Block fields{{std::make_move_iterator(&stmt), 1}};
+  const detail::Facts facts = detail::Summarize(Kind::kBlock, fields);
+  return Ref<Block>(detail::Adopt{detail::Place(0, Kind::kBlock, facts, fields)});
+}
+
 Expr Expr::OtherInt(Type type, std::int64_t value) {
   if (type.is_int() || value < 0) return Make(IntImm{type, value});
   return Make(UIntImm{type, static_cast<std::uint64_t>(value)});

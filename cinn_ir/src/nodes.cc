@@ -52,11 +52,6 @@ Body::Body()
         return *kEmpty;
       }()) {}
 
-Ref<Block> Body::Wrap(Stmt stmt) {
-  if (stmt.Is<Block>()) return Ref<Block>(std::move(stmt).Detach());
-  return Make(Block{{std::make_move_iterator(&stmt), 1}});
-}
-
 Node DefinedBy(const Stmt& stmt) {
   if (const auto* let = stmt.As<Let>()) return let->var;
   if (const auto* declaration = stmt.As<DeclareBuffer>()) return declaration->buffer;

@@ -11,9 +11,9 @@ namespace {
 
 /// A pointer takes one index, where the Constant that it replaces took one for each axis.
 Expr IndexThroughPointer(const Constant& constant, const IndirectLoad& load) {
-  Expr offset = Converted(kInt64, load.indices[0]);
+  Expr offset = Converted(load.indices[0], kInt64);
   for (std::size_t i = 1; i < load.indices.size(); ++i) {
-    offset = Make(Add{Make(Mul{offset, constant.shape[i]}), Converted(kInt64, load.indices[i])});
+    offset = Make(Add{Make(Mul{offset, constant.shape[i]}), Converted(load.indices[i], kInt64)});
   }
   return Make(IndirectLoad{load.pointer, {offset}});
 }

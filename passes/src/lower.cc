@@ -18,7 +18,7 @@ Stmt Inline(const ScheduleBlockRealize& realize, Survey& survey) {
   Substitution values;
   for (std::size_t i = 0; i < realize.values.size(); ++i) {
     const Var& axis = realize.block->axes[i].var;
-    Expr value = Converted(axis.type(), realize.values[i]);
+    Expr value = Converted(realize.values[i], axis.type());
     if (survey.IsMutable(axis) || !IsPure(value) || survey.MentionsMutable(value)) {
       const Var once(survey.Fresh("axis"), axis.type());
       stmts.push_back(Make(Let{once, value}));
@@ -77,7 +77,7 @@ class Flattener {
 
  private:
   static Expr Widened(const Expr& index, Type type) {
-    return index.type() == kInt64 ? index : Converted(type, index);
+    return index.type() == kInt64 ? index : Converted(index, type);
   }
 
   /// Whether an extent means at each access what it meant at the declaration.

@@ -21,14 +21,11 @@ bool HasLoops(const Expr& expr) {
 
 Expr Start(const Reduce& reduce, Type type) {
   if (reduce.init.defined()) return reduce.init;
-  constexpr double kIdentities[] = {0, 0, 1, 1, -HUGE_VAL, HUGE_VAL, 1, 0};
-  return detail::Convert({kFloat64, 0, kIdentities[static_cast<int>(reduce.op)]}, type).ToLiteral();
+  return detail::EmptyReduction(detail::CombinerOf(reduce.op), type).ToLiteral();
 }
 
 Expr Step(const Reduce& reduce, const Expr& total) {
-  constexpr Kind kOperators[] = {Kind::kAdd, Kind::kSub, Kind::kMul, Kind::kDiv,
-                                 Kind::kMax, Kind::kMin, Kind::kAnd, Kind::kOr};
-  const Kind kind = kOperators[static_cast<int>(reduce.op)];
+  const Kind kind = detail::CombinerOf(reduce.op);
   // The body comes first where the second operand may be skipped.
   return kind >= Kind::kAnd ? MakeBinary(kind, reduce.body, total)
                             : MakeBinary(kind, total, reduce.body);
@@ -43,8 +40,8 @@ Stmt Accumulate(const Expr& expr, const Tensor& into, const List<Expr>& at, Surv
   Stmt update = assign(Step(reduce, Make(Load{into, at})));
   for (std::size_t i = reduce.axes.size(); i-- > 0;) {
     const Axis& axis = reduce.axes[i];
-    update = Make(For{axis.var, Converted(axis.var.type(), axis.info.begin),
-                      Converted(axis.var.type(), axis.info.end), update});
+    update = Make(For{axis.var, Converted(axis.info.begin, axis.var.type()),
+                      Converted(axis.info.end, axis.var.type()), update});
   }
   return Body{init, update};
 }
@@ -113,7 +110,8 @@ class Extractor {
     std::vector<Expr> operands = OperandsOf(expr);
     ExtractAll(expr.kind(), operands, guard);
     Expr result = Downcast<Expr>(WithOperands(expr, operands));
-    if (MayRecur(expr) && (hoisted == before_.size() || (!guard.defined() && !keeps_order_))) {
+    if (detail::MayRepeat(expr) &&
+        (hoisted == before_.size() || (!guard.defined() && !keeps_order_))) {
       done_.emplace(expr.header(), result);
     }
     // With effects a shared reduction runs once for each use, of which a DAG may have too many.

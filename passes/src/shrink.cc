@@ -24,7 +24,7 @@ class ShadowFinder {
   void Walk(const Node& node) {
     if (IsLeaf(node.kind()) || IsEntity(node.kind())) return;
     const bool is_plain_expr = IsExpr(node.kind()) && !node.Is<Reduce>();
-    if (is_plain_expr && MayRecur(node) && !seen_.insert(node.header()).second) return;
+    if (is_plain_expr && detail::MayRepeat(node) && !seen_.insert(node.header()).second) return;
     const std::size_t depth = stack_.size();
     ForEachChild(node, [&](const Node& child, Role role) {
       if (role == Role::kValue) WithStack([&] { Walk(child); });

@@ -104,8 +104,8 @@ Expr ApplyIdentities(const Expr& expr) {
     if (const auto* inner = minus->value.As<Minus>()) same = &inner->value;
   } else if (const auto* select = expr.As<Select>();
              select != nullptr && IsLiteral(select->condition)) {
-    return Converted(expr.type(),
-                     Equals(select->condition, 0) ? select->false_value : select->true_value);
+    return Converted(Equals(select->condition, 0) ? select->false_value : select->true_value,
+                     expr.type());
   }
   return same != nullptr && same->type() == expr.type() ? *same : expr;
 }
@@ -202,7 +202,7 @@ class Folder {
   /// `is_part` says that the Simplifier will see `expr` within its parent.
   Expr Value(const Expr& expr, bool is_index, bool is_part = false) {
     if (IsLeaf(expr.kind())) return expr.Is<VarNode>() ? Known(expr) : expr;
-    if (!MayRecur(expr)) return Chain(expr, is_index, is_part);
+    if (!detail::MayRepeat(expr)) return Chain(expr, is_index, is_part);
     const std::uint64_t state = facts_.relations() * 4 + (is_index ? 2 : 0) + (is_part ? 1 : 0);
     const auto ticket = memo_.Find({expr.header(), nullptr, state}, facts_.names());
     if (ticket.found) return done_[ticket.value];

@@ -87,7 +87,7 @@ void Survey::NoteEntity(const Node& entity) {
 void Survey::WalkInside(const Node* node) {
   // It goes down the heavier side of an operator in a loop, so a chain needs no stack.
   for (;; ++size_) {
-    if (MayRecur(*node) && !seen_.insert(node->header()).second) return;
+    if (detail::MayRepeat(*node) && !seen_.insert(node->header()).second) return;
     const BinaryOp* op = AsBinary(*node);
     if (op == nullptr) break;
     const bool is_left = op->a.header()->weight >= op->b.header()->weight;

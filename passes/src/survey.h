@@ -21,16 +21,13 @@ using NodeMap = boost::unordered_flat_map<const detail::Header*, T>;
 /// Verifies `program`, and applies `pass` to each function in it, or to it if it is a statement.
 PassResult RunOnUnits(const Node& program, FunctionRef<Node(const Node&)> pass);
 
-/// Whether a walk that does not remember `node` may become exponential.
-inline bool MayRecur(const Node& node) { return node.header()->heavy() && node.header()->shared(); }
-
 /// AnyNode, for a test that is put to many expressions. `answers` keeps a large node that they
 /// share from being walked for each.
 template <class Test>
 bool AnyPart(const Node& node, NodeMap<bool>& answers, const Test& test) {
   if (IsLeaf(node.kind()) || IsEntity(node.kind())) return test(node);
-  const bool may_recur = MayRecur(node);
-  if (may_recur) {
+  const bool may_repeat = detail::MayRepeat(node);
+  if (may_repeat) {
     if (const auto known = answers.find(node.header()); known != answers.end())
       return known->second;
   }
@@ -40,7 +37,7 @@ bool AnyPart(const Node& node, NodeMap<bool>& answers, const Test& test) {
       found = found || (role == Role::kValue && AnyPart(child, answers, test));
     });
   });
-  if (may_recur) answers.emplace(node.header(), found);
+  if (may_repeat) answers.emplace(node.header(), found);
   return found;
 }
 
@@ -53,11 +50,6 @@ bool MayTrapItself(const Expr& expr);
 /// Whether the operand at `index` is evaluated only for some values of the first.
 inline bool IsGuardedOperand(Kind kind, std::size_t index) {
   return index > 0 && (kind == Kind::kSelect || kind == Kind::kAnd || kind == Kind::kOr);
-}
-
-inline Expr Converted(Type type, const Expr& value) {
-  const bool keep = value.type() == type || type.is_unknown() || value.type().is_unknown();
-  return keep ? value : Expr(Make(Cast{type, value}));
 }
 
 /// MapChildren, on the operands that are expressions.

@@ -101,7 +101,7 @@ class Widener {
       // Only the loop's own variable is sure not to wrap between two lanes.
       if (ramp == nullptr || expr.type() != kInt64 || !expr.As<Cast>()->value.Is<VarNode>())
         return Make(Cast{wide, operands[0]});
-      return Make(Ramp{Converted(kInt64, ramp->base), AsInteger(ramp->stride).value_or(0), lanes_});
+      return Make(Ramp{Converted(ramp->base, kInt64), AsInteger(ramp->stride).value_or(0), lanes_});
     }
     if (IsBinary(expr.kind())) {
       if (Expr ramp = Affine(expr.kind(), operands[0], operands[1]); ramp.defined()) return ramp;
@@ -125,7 +125,7 @@ class Widener {
     }
     if (failed_ || IsLeaf(expr.kind())) return expr;
     Expr result = WithStack([&] { return Compound(expr); });
-    if (MayRecur(expr)) vectors_.emplace(expr.header(), result);
+    if (detail::MayRepeat(expr)) vectors_.emplace(expr.header(), result);
     return result;
   }
 
@@ -143,7 +143,7 @@ Stmt Vectorize(const For& loop, const NodeSet& shadowed, const Survey& survey) {
   serial.vector_factor = 0;
   const Type type = loop.var.type();
   const std::int64_t begin = AsInteger(loop.begin).value_or(-1);
-  const Expr range = Make(Sub{Converted(type, loop.end), Converted(type, loop.begin)});
+  const Expr range = Make(Sub{Converted(loop.end, type), Converted(loop.begin, type)});
   const bool has_plain_range = (begin == 0 || (begin > 0 && AsInteger(loop.end) > begin)) &&
                                IsPure(range) && !survey.MentionsMutable(range);
   bool redefines = false;
@@ -158,10 +158,10 @@ Stmt Vectorize(const For& loop, const NodeSet& shadowed, const Survey& survey) {
   const Expr lanes = Expr::Int(type, loop.vector_factor);
   const Expr count = Make(Div{range, lanes});
   const auto first_of = [&](const Expr& group) -> Expr {
-    return Make(Add{Make(Mul{group, lanes}), Converted(type, loop.begin)});
+    return Make(Add{Make(Mul{group, lanes}), Converted(loop.begin, type)});
   };
   const bool is_one_group = AsInteger(loop.end) == begin + loop.vector_factor;
-  Widener widener(loop.var, is_one_group ? Converted(type, loop.begin) : first_of(loop.var),
+  Widener widener(loop.var, is_one_group ? Converted(loop.begin, type) : first_of(loop.var),
                   loop.vector_factor);
   Stmt body = widener.Widen(loop.body);
   if (widener.failed()) return Make(std::move(serial));

@@ -1,4 +1,6 @@
 // Primitives that change a block's attributes.
+#include <algorithm>
+
 #include "edit.h"
 #include "primitives.h"
 #include "trace.h"
@@ -6,15 +8,28 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-/// A bare store gets a block of its own name.
+Stmt WithAttrs(const ScheduleBlockRealize& realize, const AttrMap& attrs) {
+  ScheduleBlock block = *realize.block;
+  block.attrs = attrs;
+  return Make(ScheduleBlockRealize{realize.values, Make(std::move(block))});
+}
+
 void SetAttrs(Step& step, const Site& site, FunctionRef<AttrMap(const AttrMap&)> change) {
   const auto* realize = site.stmt().As<ScheduleBlockRealize>();
-  ScheduleBlock block =
-      realize != nullptr ? *realize->block : ScheduleBlock{BlockName(site.stmt()), {}, site.stmt()};
-  block.attrs = change(block.attrs);
-  step.program.Replace(
-      site, Make(ScheduleBlockRealize{realize != nullptr ? realize->values : List<Expr>(),
-                                      Make(std::move(block))}));
+  if (realize == nullptr) {  // A bare store gets a block of its own name.
+    ScheduleBlock block{
+        .name = BlockName(site.stmt()), .axes = {}, .body = site.stmt(), .attrs = change({})};
+    return step.program.Replace(site, Make(ScheduleBlockRealize{{}, Make(std::move(block))}));
+  }
+  const AttrMap& old = realize->block->attrs;
+  const AttrMap attrs = change(old);
+  const auto has_names = [](const AttrMap::Entry& entry) {
+    return entry.value.header()->Has(detail::Header::kHasNames);
+  };
+  if (std::any_of(old.begin(), old.end(), has_names))
+    return step.program.Replace(site, WithAttrs(*realize, attrs));
+  step.program.Retouch(
+      site, [&](const Stmt& stmt) { return WithAttrs(*stmt.As<ScheduleBlockRealize>(), attrs); });
 }
 
 }  // namespace

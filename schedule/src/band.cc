@@ -77,6 +77,12 @@ Stmt Band::WithLets(Stmt body) const {
   return body;
 }
 
+Stmt Band::WithSides(const Step& step, const Site& site, const Stmt& chain) const {
+  if (!has_sides()) return chain;
+  const Leaves& leaves = site.owner->leaves();
+  return Sequence({step.WithNewLoops(before, leaves), chain, step.WithNewLoops(after, leaves)});
+}
+
 Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_lets) {
   Band band{{}, {}, Nothing(), Nothing()};
   band.loops.reserve(site.loops.size());
@@ -117,9 +123,6 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_le
       if (band.guards.empty()) continue;
       step.Refuse(fmt::format("the bounds of loop {} may rely on a guard", Stem(loop.var)));
     }
-  }
-  for (Stmt* side : {&band.before, &band.after}) {
-    if (!IsNothing(*side)) *side = step.WithNewLoops(*side);
   }
   return band;
 }

@@ -1,6 +1,7 @@
 // A chain of nested loops, taken apart so that it can be put together in another shape.
 #pragma once
 
+#include "edit.h"
 #include "legality.h"
 
 namespace cinn_ir::scheduling {
@@ -8,13 +9,16 @@ namespace cinn_ir::scheduling {
 struct Band {
   std::vector<For> loops;    ///< Outermost first.
   std::vector<Expr> guards;  ///< From between the loops, as conjuncts.
-  /// What stood beside the chain, in copies of the loops around it.
+  /// What stood beside the chain, in the loops that were around it.
   Stmt before;
   Stmt after;
   std::vector<Stmt> lets = {};  ///< From between the loops, innermost first.
 
   /// `body` under the Lets.
   Stmt WithLets(Stmt body) const;
+  bool has_sides() const { return !IsNothing(before) || !IsNothing(after); }
+  /// `chain` between the two sides, which get loops of their own.
+  Stmt WithSides(const Step& step, const Site& site, const Stmt& chain) const;
 };
 
 inline LoopRange RangeOf(const For& loop) {

@@ -378,8 +378,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
   const Band band = TakeBand(step, own, own.loops[shared]);
   const AccessList list = Relevant(program, block, EffectsOf(own.path[own.loops[shared]]), loop);
   const std::vector<Access>& accesses = *list;
-  if (!IsNothing(band.before) || !IsNothing(band.after))
-    RequireSeparable(step, own, shared, accesses);
+  if (band.has_sides()) RequireSeparable(step, own, shared, accesses);
 
   Substitution merged;
   for (std::size_t depth = shared; depth < loop.loops.size(); ++depth) {
@@ -443,7 +442,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
   Simplifier known = program.KnownInside(loop);
   const Stmt body = Tidy(Guarded(guards, Replaced(own.loop().body, merged)), known);
   step.RequireSameNames(body, own, loop);
-  program.Replace(own, own.loops[shared], Sequence({band.before, band.after}));
+  program.Replace(own, own.loops[shared], band.WithSides(step, own, Nothing()));
   const Site now = program.Locate(loop.loop().var, loop.nest);
   program.Replace(now, WithBody(now.loop(), moves_later ? Sequence({body, now.loop().body})
                                                         : Sequence({now.loop().body, body})));

@@ -12,39 +12,23 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-ForKind KindAt(const Access& access, std::size_t depth) {
-  const Ref<For>& loop = access.loops()[depth].loop;
-  return loop.defined() ? loop->kind : ForKind::kSerial;
-}
-
-const Name& AxisAt(const Access& access, std::size_t depth) {
-  return access.loops()[depth].loop->thread_axis;
-}
-
-/// The depth of the loop around `b` that has the thread axis of loop `depth` around `a`.
-std::optional<std::size_t> Counterpart(const Access& a, std::size_t depth, const Access& b) {
-  if (depth < CommonDepth(a, b)) return depth;
-  for (std::size_t i = 0; i < b.loops().size() && !AxisAt(a, depth).empty(); ++i) {
-    if (KindAt(b, i) == ForKind::kBound && AxisAt(b, i) == AxisAt(a, depth)) return i;
-  }
-  return std::nullopt;
-}
-
 class RaceCheck {
  public:
-  RaceCheck(Step& step, const Accesses& accesses) : step_(step), all_(accesses) {}
+  /// `changed` stands in for the loop with its variable, which is about to get that kind.
+  RaceCheck(Step& step, const Accesses& accesses, const Ref<For>& changed)
+      : step_(step), all_(accesses), changed_(changed) {}
 
-  /// Checks every concurrent loop, or only the unbound one with the variable `only`, whatever its
-  /// kind.
-  void Run(const Var& only = {}) {
+  /// Checks every concurrent loop, or only the changed one if that is not bound.
+  void Run() {
+    const bool is_local = changed_.defined() && changed_->kind != ForKind::kBound;
     for (const Access& barrier : all_.barriers) RequireReachedByAll(barrier);
     // Writes first: two writes make the plainest message.
     for (const bool writes : {true, false}) {
       for (const Access& a : all_.memory) {
         for (std::size_t depth = 0; a.is_write && depth < a.loops().size(); ++depth) {
-          if (only.defined() ? !a.loops()[depth].var.SameAs(only) : !IsConcurrent(KindAt(a, depth)))
+          if (is_local ? !LoopAt(a, depth).SameAs(changed_) : !IsConcurrent(KindAt(a, depth)))
             continue;
-          if (!only.defined()) step_.PointAt(a.loops()[depth].loop);
+          if (!is_local) step_.PointAt(LoopAt(a, depth));
           for (const Access& b : all_.memory) {
             if (b.is_write == writes && (!b.buffer.defined() || a.MayTouch(b.buffer)))
               Check(a, depth, b);
@@ -55,7 +39,31 @@ class RaceCheck {
   }
 
  private:
-  static std::string Hint(const Access& a, const Access& b) {
+  const Ref<For>& LoopAt(const Access& access, std::size_t depth) const {
+    const LoopRange& range = access.loops()[depth];
+    return changed_.defined() && range.var.SameAs(changed_->var) ? changed_ : range.loop;
+  }
+
+  ForKind KindAt(const Access& access, std::size_t depth) const {
+    const Ref<For>& loop = LoopAt(access, depth);
+    return loop.defined() ? loop->kind : ForKind::kSerial;
+  }
+
+  const Name& AxisAt(const Access& access, std::size_t depth) const {
+    return LoopAt(access, depth)->thread_axis;
+  }
+
+  /// The depth of the loop around `b` that has the thread axis of loop `depth` around `a`.
+  std::optional<std::size_t> Counterpart(const Access& a, std::size_t depth,
+                                         const Access& b) const {
+    if (depth < CommonDepth(a, b)) return depth;
+    for (std::size_t i = 0; i < b.loops().size() && !AxisAt(a, depth).empty(); ++i) {
+      if (KindAt(b, i) == ForKind::kBound && AxisAt(b, i) == AxisAt(a, depth)) return i;
+    }
+    return std::nullopt;
+  }
+
+  static std::string_view Hint(const Access& a, const Access& b) {
     return a.update.defined() && a.update.SameAs(b.update) ? "rfactor the loop first" : "";
   }
 
@@ -106,7 +114,7 @@ class RaceCheck {
       if (!has_barriers || !IsSureBarrier(barrier, write, other, around)) continue;
       (barrier.order > first && barrier.order < last ? between : outside) = true;
     }
-    const std::string hint =
+    const std::string_view hint =
         depth < common ? Hint(write, other) : "put sync_threads between them first";
     if (!between || depth < common) {
       step_.RequireNoConflict(write, other, {.same = around, .differ = pairs.differ}, hint);
@@ -145,7 +153,7 @@ class RaceCheck {
         continue;
       for (const Expr& expr : deciding) {
         if (IsPure(expr) && !Mentions(expr, barrier.loops()[depth].var)) continue;
-        step_.PointAt(barrier.loops()[depth].loop);
+        step_.PointAt(LoopAt(barrier, depth));
         step_.Refuse(
             fmt::format("only some threads might reach a barrier, because of {}", Show(expr)));
       }
@@ -154,48 +162,43 @@ class RaceCheck {
 
   Step& step_;
   const Accesses& all_;
+  const Ref<For>& changed_;
 };
 
 bool IsScoped(const Buffer& buffer) {
   return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
 }
 
+/// `bound` is a loop of the nest, as it is about to be, or an empty handle.
+void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
+  const Program& program = step.program;
+  const Nest& nest = program.nest(index);
+  const bool is_bound = nest.is_bound() || bound.defined();
+  // What one nest leaves in a thread's own copy, another may read.
+  BufferList scoped;
+  for (const BufferList* touched : {&nest.effects().reads, &nest.effects().writes})
+    std::copy_if(touched->begin(), touched->end(), std::back_inserter(scoped), IsScoped);
+  std::optional<Accesses> joined;
+  for (std::size_t i = 0; i < program.size() && !scoped.empty(); ++i) {
+    const Nest& other = program.nest(i);
+    if (i == index || (!is_bound && !other.is_bound()) || !other.TouchesAny(scoped)) continue;
+    if (!joined) joined = *program.AllAccessesIn(index);
+    const std::shared_ptr<const Accesses> more = program.AllAccessesIn(i);
+    joined->memory.insert(joined->memory.end(), more->memory.begin(), more->memory.end());
+    joined->barriers.insert(joined->barriers.end(), more->barriers.begin(), more->barriers.end());
+  }
+  if (joined) return RaceCheck(step, *joined, bound).Run();
+  if (is_bound || nest.is_concurrent()) RaceCheck(step, *program.AllAccessesIn(index), bound).Run();
+}
+
 }  // namespace
 
 void RequireNoRaces(Step& step, const Program::Indices& nests) {
-  const Program& program = step.program;
-  for (const std::size_t index : nests) {
-    const Nest& nest = program.nest(index);
-    // What one nest leaves in a thread's own copy, another may read.
-    std::vector<Buffer> scoped;
-    std::copy_if(nest.effects().reads.begin(), nest.effects().reads.end(),
-                 std::back_inserter(scoped), IsScoped);
-    std::copy_if(nest.effects().writes.begin(), nest.effects().writes.end(),
-                 std::back_inserter(scoped), IsScoped);
-    std::vector<std::size_t> others;
-    for (std::size_t i = 0; i < program.size() && !scoped.empty(); ++i) {
-      const Nest& other = program.nest(i);
-      if (i != index && (nest.is_bound() || other.is_bound()) && other.TouchesAny(scoped)) {
-        others.push_back(i);
-      }
-    }
-    if (others.empty()) {
-      if (nest.is_concurrent()) RaceCheck(step, *program.AllAccessesIn(index)).Run();
-      continue;
-    }
-    Accesses accesses = *program.AllAccessesIn(index);
-    for (const std::size_t other : others) {
-      const std::shared_ptr<const Accesses> more = program.AllAccessesIn(other);
-      accesses.memory.insert(accesses.memory.end(), more->memory.begin(), more->memory.end());
-      accesses.barriers.insert(accesses.barriers.end(), more->barriers.begin(),
-                               more->barriers.end());
-    }
-    RaceCheck(step, accesses).Run();
-  }
+  for (const std::size_t index : nests) RequireNoRacesIn(step, index, {});
 }
 
 void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name& thread_axis) {
-  For loop = site.loop();
+  const For& loop = site.loop();
   if (loop.kind != ForKind::kSerial && loop.kind != ForKind::kDefault && loop.kind != kind) {
     step.Refuse(fmt::format("it is already a `{}` loop", EnumName(loop.kind)));
   }
@@ -208,14 +211,19 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
       step.Refuse("a thread axis is blockIdx or threadIdx, and then .x, .y or .z");
     }
   }
-  if (kind == ForKind::kParallel || kind == ForKind::kVectorized) {
-    RaceCheck(step, *step.program.AllAccessesIn(site.nest)).Run(loop.var);
+  const auto with_kind = [&](const Stmt& stmt) {
+    For fields = *stmt.As<For>();
+    fields.kind = kind;
+    fields.vector_factor = factor;
+    fields.thread_axis = thread_axis;
+    return Ref<For>(detail::MakeNode(fields));
+  };
+  if (kind == ForKind::kBound) {
+    RequireNoRacesIn(step, site.nest, with_kind(site.stmt()));
+  } else if (IsConcurrent(kind)) {
+    RaceCheck(step, *step.program.AllAccessesIn(site.nest), with_kind(site.stmt())).Run();
   }
-  loop.kind = kind;
-  loop.vector_factor = factor;
-  loop.thread_axis = thread_axis;
-  step.program.Reshape(site, site.level(), Make(std::move(loop)));
-  if (kind == ForKind::kBound) RequireNoRaces(step, {site.nest});
+  step.program.Retouch(site, with_kind);
 }
 
 void SyncThreads(Step& step, const Site& site, bool after) {

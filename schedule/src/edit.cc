@@ -52,22 +52,30 @@ List<Expr> Simplified(List<Expr> indices, const Simplifier& known) {
   return indices;
 }
 
-class RuleMapper : public Mapper<RuleMapper> {
+/// Most rules are about loads and stores, and then need not see each variable.
+template <bool kOnlyAccesses>
+class RuleMapper : public Mapper<RuleMapper<kOnlyAccesses>> {
  public:
   explicit RuleMapper(FunctionRef<Node(const Node&)> rule) : rule_(rule) {}
 
   Node Map(const Node& node) {
-    Node inside = MapInside(node);
-    if (!node.Is<ScheduleBlockRealize>()) {
-      Node result = rule_(inside.defined() ? inside : node);
-      return result.defined() ? std::move(result) : std::move(inside);
-    }
-    if (!inside.defined()) return inside;
-    const Stmt block = Downcast<Stmt>(std::move(inside));
-    return HasRegions(block) ? WithBlockBody(block, BlockBody(block)) : block;
+    if (!node.Is<VarNode>()) return MapOther(node);
+    return kOnlyAccesses ? Node() : rule_(node);
   }
 
  private:
+  [[gnu::noinline]] Node MapOther(const Node& node) {
+    Node inside = this->MapInside(node);
+    if (node.Is<ScheduleBlockRealize>()) {
+      if (!inside.defined()) return inside;
+      Stmt block = Downcast<Stmt>(std::move(inside));
+      return HasRegions(block) ? WithBlockBody(block, BlockBody(block)) : std::move(block);
+    }
+    if (kOnlyAccesses && !node.Is<Load>() && !node.Is<Store>()) return inside;
+    Node result = rule_(inside.defined() ? inside : node);
+    return result.defined() ? std::move(result) : std::move(inside);
+  }
+
   FunctionRef<Node(const Node&)> rule_;
 };
 
@@ -91,16 +99,19 @@ Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
 }
 
 Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
-  const auto* block = parent.As<Block>();
-  if (block == nullptr) {
-    return MapBodies(parent,
-                     [&](const Stmt& inner) { return inner.SameAs(child) ? replacement : inner; });
+  if (const auto* loop = parent.As<For>()) return WithBody(*loop, std::move(replacement));
+  if (const auto* block = parent.As<Block>()) {
+    if (block->stmts.size() == 1) return Body(std::move(replacement));
+    PoolVector<Stmt> stmts(block->stmts.begin(), block->stmts.end());
+    stmts[&child - block->stmts.begin()] = std::move(replacement);
+    return Sequence(stmts);
   }
-  if (block->stmts.size() == 1) return Body(std::move(replacement));
-  PoolVector<Stmt> stmts(block->stmts.begin(), block->stmts.end());
-  *std::find_if(stmts.begin(), stmts.end(),
-                [&](const Stmt& inner) { return inner.SameAs(child); }) = std::move(replacement);
-  return Sequence(stmts);
+  if (const auto* old = parent.As<IfThenElse>()) {
+    IfThenElse branch = *old;
+    (&child == &old->then_case ? branch.then_case : branch.else_case) = std::move(replacement);
+    return Make(std::move(branch));
+  }
+  return MapBodies(parent, [&](const Stmt& /*only*/) { return replacement; });
 }
 
 bool Contains(const Stmt& stmt, const Stmt& inner) {
@@ -135,9 +146,9 @@ Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body) {
   return Make(IfThenElse{all, body});
 }
 
-Stmt WithBody(For loop, const Stmt& body) {
-  loop.body = body;
-  return Make(std::move(loop));
+Stmt WithBody(For loop, Stmt body) {
+  loop.body = std::move(body);
+  return Stmt(detail::MakeNode(loop));
 }
 
 const Name& BlockName(const Stmt& stmt) {
@@ -145,17 +156,12 @@ const Name& BlockName(const Stmt& stmt) {
   return store != nullptr ? store->tensor->name : stmt.As<ScheduleBlockRealize>()->block->name;
 }
 
-Expr Converted(const Expr& value, Type type) {
-  if (value.type() == type || value.type().is_unknown() || type.is_unknown()) return value;
-  return Make(Cast{type, value});
-}
-
 Expr ValueFor(const Var& var, const Linear& sum) {
   return Converted(sum.ToExpr(var.type()), var.type());
 }
 
 Node TidyIndices(const Node& node, const Simplifier& known) {
-  return RewriteNodes(node, [&](const Node& part) -> Node {
+  return RewriteAccesses(node, [&](const Node& part) -> Node {
     if (const auto* load = part.As<Load>())
       return Make(Load{load->tensor, Simplified(load->indices, known)});
     const auto* store = part.As<Store>();
@@ -218,11 +224,15 @@ Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
 }
 
 Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule) {
-  return RuleMapper(rule).Run(node);
+  return RuleMapper<false>(rule).Run(node);
+}
+
+Node RewriteAccesses(const Node& node, FunctionRef<Node(const Node&)> rule) {
+  return RuleMapper<true>(rule).Run(node);
 }
 
 Stmt Redirect(const Stmt& stmt, const Tensor& from, const Tensor& to) {
-  return RewriteBlocks(stmt, [&](const Node& node) -> Node {
+  const auto rule = [&](const Node& node) -> Node {
     if (const auto* load = node.As<Load>(); load != nullptr && load->tensor.SameAs(from)) {
       return Make(Load{to, load->indices});
     }
@@ -230,7 +240,8 @@ Stmt Redirect(const Stmt& stmt, const Tensor& from, const Tensor& to) {
     return store != nullptr && store->tensor.SameAs(from)
                ? Make(Store{to, store->indices, store->value})
                : Node();
-  });
+  };
+  return Downcast<Stmt>(RewriteAccesses(stmt, rule));
 }
 
 }  // namespace cinn_ir::scheduling

@@ -31,7 +31,7 @@ bool AnyBody(const Stmt& stmt, const Visit& visit) {
 }
 /// Replaces them.
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace);
-/// Replaces one of them.
+/// Replaces one of them. `child` is the very field of `parent`, as on a Way.
 Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement);
 bool Contains(const Stmt& stmt, const Stmt& inner);
 
@@ -44,15 +44,13 @@ inline bool IsNothing(const Stmt& stmt) {
   return stmt.Is<Block>() && stmt.As<Block>()->stmts.empty();
 }
 Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body);
-Stmt WithBody(For loop, const Stmt& body);
+Stmt WithBody(For loop, Stmt body);
 
 /// The name of a block, or of a store's tensor.
 const Name& BlockName(const Stmt& stmt);
 
 /// `sum` in the type of `var`. In a dump that may be unknown.
 Expr ValueFor(const Var& var, const Linear& sum);
-/// `value`, cast if both types are known and differ.
-Expr Converted(const Expr& value, Type type);
 
 /// Simplifies the bounds, guards, axis values and the indices of bare stores, and drops the guards
 /// that always hold. It does not enter blocks.
@@ -70,6 +68,8 @@ Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
 /// Applies `rule` to every node with a name in it, children first, and derives anew the regions of
 /// the blocks that change. The rule returns an empty handle to keep a node.
 Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule);
+/// The same, with a rule that sees only the loads and the stores.
+Node RewriteAccesses(const Node& node, FunctionRef<Node(const Node&)> rule);
 inline Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
   return Downcast<Stmt>(RewriteNodes(stmt, rule));
 }

@@ -186,7 +186,7 @@ void ComputeInline(Step& step, const Site& block) {
       RequireStaysData(step, value, RangesAt(stage), readers,
                        [&](const Node& node) { return IsLoadOf(node, store->tensor); });
     }
-    program.ReplaceNest(nest, RewriteBlocks(readers, expand));
+    program.ReplaceNest(nest, Downcast<Stmt>(RewriteAccesses(readers, expand)));
   }
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
   Discard(program, store->tensor->buffer);
@@ -279,7 +279,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
                      [&](const Node& node) { return IsLoadOf(node, produced.tensor); });
   }
   const Node merged =
-      RewriteNodes(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
+      RewriteAccesses(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
         return IsLoadOf(node, produced.tensor) ? Converted(produced.value, produced.tensor->type)
                                                : Node();
       });

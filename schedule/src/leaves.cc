@@ -12,19 +12,28 @@ namespace {
 /// A heavier block is read as any other statement, by walks that mind depth and sharing.
 constexpr std::uint32_t kHeaviestLeaf = 256;
 
+bool DescribeInside(const Node& node, bool is_evaluated, Leaf& leaf);
+
 /// Returns whether `node` is free of loop variables.
-bool Describe(const Node& node, bool is_evaluated, Leaf& leaf) {
+inline bool Describe(const Node& node, bool is_evaluated, Leaf& leaf) {
   if (const auto* var = node.As<VarNode>()) {
-    if (std::find(leaf.variables.begin(), leaf.variables.end(), var->name) == leaf.variables.end())
-      leaf.variables.push_back(var->name);
+    leaf.variables.push_back(var->name.header());
     return !IsLoopVar(node);
   }
-  if (IsLeaf(node.kind())) return true;
+  return IsLeaf(node.kind()) || DescribeInside(node, is_evaluated, leaf);
+}
+
+bool DescribeInside(const Node& node, bool is_evaluated, Leaf& leaf) {
   if (const BinaryOp* op = AsBinary(node))
     return Describe(op->a, is_evaluated, leaf) && Describe(op->b, is_evaluated, leaf);
   const bool is_entity = IsEntity(node.kind());
   if (is_entity && !node.header()->Has(detail::Header::kOpen)) return true;
   if (is_evaluated) leaf.effects.AddOwn(node);
+  if (const auto* load = node.As<Load>()) {
+    return Describe(load->tensor, false, leaf) &&
+           std::all_of(load->indices.begin(), load->indices.end(),
+                       [&](const Expr& index) { return Describe(index, is_evaluated, leaf); });
+  }
   bool is_free = true;
   ForEachChild(node, [&](const Node& child, Role role) {
     is_free &= Describe(child, is_evaluated && !is_entity && role == Role::kValue, leaf);
@@ -58,7 +67,7 @@ const Leaf* Leaves::Add(const Ref<ScheduleBlock>& block, const Leaves& earlier) 
     return nullptr;
   const std::shared_ptr<Leaf> leaf = MakePooled<Leaf>();
   leaf->block = block;
-  leaf->variables.reserve(8);
+  leaf->variables.reserve(32);
   return Describe(block, true, *leaf) ? leaves_.emplace_back(leaf).get() : nullptr;
 }
 

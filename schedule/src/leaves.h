@@ -13,7 +13,7 @@ namespace cinn_ir::scheduling {
 struct Leaf {
   Ref<ScheduleBlock> block;
   Effects effects;
-  PoolVector<Name> variables;  ///< Each name once.
+  PoolVector<const detail::Header*> variables;  ///< The name of each, with repeats.
 };
 
 class Leaves {

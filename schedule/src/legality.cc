@@ -84,7 +84,7 @@ const detail::Header* Definition(const Program& program, const Node& name, const
 
 }  // namespace
 
-void Step::Refuse(const std::string& why, const std::string& hint) const {
+void Step::Refuse(const std::string& why, std::string_view hint) const {
   std::string message = fmt::format("cannot {}: {}", what_(), why);
   if (const auto* loop = loop_.As<For>()) {
     std::string head = Print(WithPlainNames(WithBody(*loop, Nothing())));
@@ -94,11 +94,11 @@ void Step::Refuse(const std::string& why, const std::string& hint) const {
     const std::size_t variable = head.find("for (") + std::string_view("for (").size();
     message += fmt::format("\n    {}\n    {:>{}}", head, '^', variable + 1);
   }
-  throw ScheduleError(hint.empty() ? message : message + "\nhint: " + hint);
+  throw ScheduleError(hint.empty() ? message : message.append("\nhint: ").append(hint));
 }
 
 void Step::RequireNoConflict(const Access& a, const Access& b, const IterationPairs& pairs,
-                             const std::string& hint) const {
+                             std::string_view hint) const {
   if (const std::optional<Conflict> conflict = FindConflict(a, b, pairs, program.known())) {
     Refuse(Describe(a, b, *conflict), hint);
   }

@@ -18,10 +18,10 @@ class Step {
   /// The loop that a refusal shows.
   void PointAt(const Site& loop) { loop_ = loop.stmt(); }
   void PointAt(const Stmt& loop) { loop_ = loop; }
-  [[noreturn]] void Refuse(const std::string& why, const std::string& hint = {}) const;
+  [[noreturn]] void Refuse(const std::string& why, std::string_view hint = {}) const;
 
   void RequireNoConflict(const Access& a, const Access& b, const IterationPairs& pairs,
-                         const std::string& hint = {}) const;
+                         std::string_view hint = {}) const;
   /// While `depth` loops stand still, `a` never touches an element before `b` does.
   void RequireNotBefore(const Access& a, const Access& b, std::size_t depth) const;
   /// Nothing in `scope` changes the value of `expr`.
@@ -38,8 +38,10 @@ class Step {
   Var NewLoopVar(std::string_view name, Type type) const {
     return program.loop_names().New(name, type);
   }
-  /// A copy of `stmt` that can stand beside it.
-  Stmt WithNewLoops(const Stmt& stmt) const { return program.loop_names().Copy(stmt); }
+  /// `stmt`, whose loops may also stand elsewhere, with loops of its own.
+  Stmt WithNewLoops(const Stmt& stmt, const Leaves& leaves = {}) const {
+    return program.loop_names().Renew(stmt, leaves);
+  }
 
   Program& program;
 

@@ -92,8 +92,7 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
   }
   const AccessList list = step.program.AccessesIn(deepest.nest);
   const std::vector<Access>& accesses = *list;
-  if (!IsNothing(band.before) || !IsNothing(band.after))
-    RequireSeparable(step, deepest, top, accesses);
+  if (band.has_sides()) RequireSeparable(step, deepest, top, accesses);
   const IterationPairs swapped{
       .same = top, .a_first = Depths(top, deepest.loops.size()), .b_first = order};
   for (const Access& a : accesses) {
@@ -104,10 +103,8 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
         step.RequireNoConflict(a, b, swapped);
     }
   }
-  step.program.Replace(
-      deepest, deepest.loops[top],
-      Sequence({band.before, Assemble(loops, band.guards, band.WithLets(deepest.loop().body)),
-                band.after}));
+  const Stmt chain = Assemble(loops, band.guards, band.WithLets(deepest.loop().body));
+  step.program.Reshape(deepest, deepest.loops[top], band.WithSides(step, deepest, chain));
 }
 
 }  // namespace
@@ -181,7 +178,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
       step.Refuse("they are not adjacent, outermost first", "reorder them first");
   }
   const Band band = TakeBand(step, deepest, deepest.loops[top], /*takes_lets=*/true);
-  if (!IsNothing(band.before) || !IsNothing(band.after)) {
+  if (band.has_sides()) {
     RequireSeparable(step, deepest, top, *step.program.AccessesIn(deepest.nest));
   }
   For fused = band.loops[0];
@@ -228,7 +225,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
                                   deepest.owner->leaves()),
                          known);
   step.program.Replace(deepest, deepest.loops[top],
-                       Sequence({band.before, WithBody(fused, body), band.after}));
+                       band.WithSides(step, deepest, WithBody(fused, body)));
   return fused.var;
 }
 

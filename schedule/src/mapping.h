@@ -7,7 +7,7 @@
 #include <cinn_ir/traverse.h>
 
 #include <map>
-#include <optional>
+#include <tuple>
 
 namespace cinn_ir::scheduling {
 
@@ -34,14 +34,22 @@ class Mapper {
                         Downcast<Expr>(Or(std::move(b), op->b)));
     }
     // The usual nodes go the short way. It does what MapChildren would.
-    if (const auto* load = node.As<Load>()) return MapFields(*load, &Load::tensor, &Load::indices);
-    if (const auto* block = node.As<Block>()) return MapFields(*block, &Block::stmts);
-    if (const auto* loop = node.As<For>(); loop != nullptr && loop->attrs.empty())
-      return MapFields(*loop, &For::begin, &For::end, &For::var, &For::body);
-    if (const auto* realize = node.As<ScheduleBlockRealize>())
-      return MapFields(*realize, &ScheduleBlockRealize::values, &ScheduleBlockRealize::block);
-    if (const auto* store = node.As<Store>())
-      return MapFields(*store, &Store::tensor, &Store::indices, &Store::value);
+    switch (node.kind()) {
+      case Kind::kLoad:
+        return MapFields(*node.As<Load>(), &Load::tensor, &Load::indices);
+      case Kind::kStore:
+        return MapFields(*node.As<Store>(), &Store::tensor, &Store::indices, &Store::value);
+      case Kind::kBlock:
+        return MapBlock(*node.As<Block>());
+      case Kind::kScheduleBlockRealize:
+        return MapFields(*node.As<ScheduleBlockRealize>(), &ScheduleBlockRealize::values,
+                         &ScheduleBlockRealize::block);
+      case Kind::kFor:
+        if (!node.As<For>()->attrs.empty()) break;
+        return MapFields(*node.As<For>(), &For::begin, &For::end, &For::var, &For::body);
+      default:
+        break;
+    }
     Node result = MapChildren(node, [&](const Node& child, Role /*role*/) { return Run(child); });
     return result.SameAs(node) ? Node() : std::move(result);
   }
@@ -50,40 +58,59 @@ class Mapper {
   void Forget() { large_.clear(); }
 
  private:
+  Node MapField(const Node& field) { return Visit(field); }
+
+  /// Empty if no item changed.
   template <Handle H>
-  std::optional<H> MapField(const H& field) {
-    Node result = Visit(field);
-    if (!result.defined()) return std::nullopt;
+  List<H> MapField(const List<H>& items) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      Node first = Visit(items[i]);
+      if (!first.defined()) continue;
+      List<H> result = items;
+      Assign(result[i], std::move(first));
+      while (++i < items.size()) Assign(result[i], Visit(items[i]));
+      return result;
+    }
+    return {};
+  }
+
+  template <Handle H>
+  static void Assign(H& field, Node changed) {
+    if (!changed.defined()) return;
     if constexpr (std::is_same_v<H, Body>) {
-      return Body(Downcast<Stmt>(std::move(result)));
+      field = Body(Downcast<Stmt>(std::move(changed)));
     } else {
-      return Downcast<H>(std::move(result));
+      field = Downcast<H>(std::move(changed));
     }
   }
 
   template <Handle H>
-  std::optional<List<H>> MapField(const List<H>& items) {
-    std::optional<List<H>> result;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      Node item = Visit(items[i]);
-      if (!item.defined()) continue;
-      if (!result) result.emplace(items);
-      (*result)[i] = Downcast<H>(std::move(item));
-    }
-    return result;
+  static void Assign(List<H>& field, List<H>&& changed) {
+    if (!changed.empty()) field = std::move(changed);
+  }
+
+  static bool IsChange(const Node& changed) { return changed.defined(); }
+  template <Handle H>
+  static bool IsChange(const List<H>& changed) {
+    return !changed.empty();
   }
 
   template <class T, class... Field>
   [[gnu::noinline]] Node MapFields(const T& fields, Field T::*... members) {
-    std::optional<T> copy;
-    const auto map = [&](auto member) {
-      auto changed = MapField(fields.*member);
-      if (!changed) return;
-      if (!copy) copy.emplace(fields);
-      (*copy).*member = std::move(*changed);
+    const auto rebuild = [&](auto&... changed) -> Node {
+      if (!(IsChange(changed) || ...)) return {};
+      T copy = fields;
+      (Assign(copy.*members, std::move(changed)), ...);
+      return Node(detail::MakeNode(copy));
     };
-    (map(members), ...);
-    return copy ? Node(detail::MakeNode(*copy)) : Node();
+    std::tuple changes{MapField(fields.*members)...};  // Braces keep the order.
+    return std::apply(rebuild, changes);
+  }
+
+  Node MapBlock(const Block& block) {
+    if (block.stmts.size() > 1) return MapFields(block, &Block::stmts);
+    Node only = Visit(block.stmts[0]);
+    return only.defined() ? Body(Downcast<Stmt>(std::move(only))) : Node();
   }
 
   /// What holds no name is kept.

@@ -42,26 +42,23 @@ class NewVars {
 
 class LoopCopier : public Mapper<LoopCopier> {
  public:
-  explicit LoopCopier(LoopNames& names) : names_(names) {}
+  LoopCopier(LoopNames& names, const Leaves& leaves) : names_(names), leaves_(leaves) {}
 
   Node Map(const Node& node) {
     if (node.Is<VarNode>()) return vars_.Find(node);
-    if (const auto* loop = node.As<For>(); loop != nullptr && IsLoopVar(loop->var)) {
-      vars_.Push(loop->var, names_.New(Stem(loop->var), loop->var.type()));
-      Node result = MapInside(node);
-      vars_.Pop();
-      Forget();
-      return result;
-    }
+    if (node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr) return {};
+    const auto* loop = node.As<For>();
+    if (loop == nullptr || !IsLoopVar(loop->var)) return MapInside(node);
+    vars_.Push(loop->var, names_.New(Stem(loop->var), loop->var.type()));
     Node result = MapInside(node);
-    if (result.defined()) return result;
-    if (const auto* store = node.As<Store>()) return Make(*store);
-    if (const auto* realize = node.As<ScheduleBlockRealize>()) return Make(*realize);
-    return {};
+    vars_.Pop();
+    Forget();
+    return result;
   }
 
  private:
   LoopNames& names_;
+  const Leaves& leaves_;
   NewVars vars_;
 };
 
@@ -108,15 +105,19 @@ class Replacer : public Mapper<Replacer> {
   bool is_stuck_ = false;
 };
 
-/// It learns the other names as it goes, and starts again if it has given a loop one of them.
+/// A loop seldom has the name of another variable. So the first pass only lists those, and there is
+/// a second if it gave a loop one of them.
 class Renamer : public Mapper<Renamer> {
  public:
-  explicit Renamer(const Leaves& leaves) : leaves_(leaves) { given_.reserve(16); }
+  explicit Renamer(const Leaves& leaves) : leaves_(leaves) {
+    given_.reserve(16);
+    met_.reserve(32);
+  }
 
   Stmt Rename(const Stmt& stmt) {
     Node result = Run(stmt);
-    if (std::any_of(given_.begin(), given_.end(),
-                    [&](const Name& name) { return IsOther(name); })) {
+    if (Clashes()) {
+      others_.insert(met_.begin(), met_.end());
       Forget();
       result = Run(stmt);
     }
@@ -124,16 +125,19 @@ class Renamer : public Mapper<Renamer> {
   }
 
   Node Map(const Node& node) {
-    if (const auto* var = node.As<VarNode>()) {
-      if (IsLoopVar(node)) {
-        Node bound = vars_.Find(node);
-        return bound.defined() ? std::move(bound) : Plain(Downcast<Var>(node));
-      }
-      NoteOther(var->name);
-      return {};
-    }
+    if (!node.Is<VarNode>()) return MapOther(node);
+    if (Node bound = vars_.Find(node); bound.defined()) return bound;
+    if (IsLoopVar(node)) return Plain(static_cast<const Var&>(node));
+    met_.push_back(node.As<VarNode>()->name.header());
+    return {};
+  }
+
+ private:
+  using NameId = const detail::Header*;
+
+  [[gnu::noinline]] Node MapOther(const Node& node) {
     if (const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr) {
-      for (const Name& name : leaf->variables) NoteOther(name);
+      met_.insert(met_.end(), leaf->variables.begin(), leaf->variables.end());
       return {};
     }
     const auto* loop = node.As<For>();
@@ -144,9 +148,21 @@ class Renamer : public Mapper<Renamer> {
     return result;
   }
 
- private:
-  bool IsOther(const Name& name) const { return others_.contains(name.header()); }
-  void NoteOther(const Name& name) { others_.insert(name.header()); }
+  bool IsOther(const Name& name) const {
+    return !others_.empty() && others_.contains(name.header());
+  }
+
+  bool Clashes() {
+    std::uint64_t mask = 0;
+    for (const NameId name : given_) mask |= BitOf(name);
+    const auto end = std::partition(met_.begin(), met_.end(),
+                                    [&](NameId name) { return (mask & BitOf(name)) != 0; });
+    if (end != met_.begin()) std::sort(given_.begin(), given_.end(), std::less());
+    return std::any_of(met_.begin(), end, [&](NameId name) {
+      return std::binary_search(given_.begin(), given_.end(), name, std::less());
+    });
+  }
+  static std::uint64_t BitOf(NameId name) { return std::uint64_t{1} << (name->hash & 63); }
 
   Var Plain(const Var& var) {
     static const auto* const kKey = new Name("plain name of a loop");
@@ -156,13 +172,14 @@ class Renamer : public Mapper<Renamer> {
       if (suffix == 0) suffix = std::max<std::size_t>(vars_.Count(Stem(var)), 1);
       name = std::string(Stem(var)) + "_" + std::to_string(suffix);
     }
-    given_.push_back(name);
+    given_.push_back(name.header());
     return Var(std::move(name), var.type());
   }
 
   const Leaves& leaves_;
-  boost::unordered_flat_set<const detail::Header*> others_;
-  PoolVector<Name> given_;
+  PoolVector<NameId> met_;
+  PoolVector<NameId> given_;  // The first pass's result keeps them alive.
+  boost::unordered_flat_set<NameId> others_;
   NewVars vars_;
 };
 
@@ -183,7 +200,9 @@ Var LoopNames::New(std::string_view name, Type type) {
   return Var(std::string(serial, end).append(name), type);
 }
 
-Stmt LoopNames::Copy(const Stmt& stmt) { return Downcast<Stmt>(LoopCopier(*this).Run(stmt)); }
+Stmt LoopNames::Renew(const Stmt& stmt, const Leaves& leaves) {
+  return Downcast<Stmt>(LoopCopier(*this, leaves).Run(stmt));
+}
 
 Stmt LoopNames::Import(const Stmt& stmt) {
   const auto rename = [&](const Var& var) { return New(var->name.view(), var.type()); };

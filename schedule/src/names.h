@@ -18,9 +18,10 @@ namespace cinn_ir::scheduling {
 class LoopNames {
  public:
   Var New(std::string_view name, Type type);
-  /// A copy with new variables for its loops, and no statement node in common with `stmt`.
-  Stmt Copy(const Stmt& stmt);
-  /// The same for what the user gave, where any definition may hide a loop's variable.
+  /// `stmt` with new variables for its loops.
+  Stmt Renew(const Stmt& stmt, const Leaves& leaves);
+  /// The same for what the user gave, where any definition may hide a loop's variable, and a
+  /// statement may stand in two places.
   Stmt Import(const Stmt& stmt);
   /// The serial number of the next variable.
   std::uint64_t count() const { return count_; }

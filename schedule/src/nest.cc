@@ -8,15 +8,11 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-bool HasName(const Stmt& stmt, bool in_block) {
-  return stmt.Is<ScheduleBlockRealize>() || (stmt.Is<Store>() && !in_block);
-}
-
 class Summarizer {
  public:
   Summarizer(Contents& contents, const Leaves& earlier) : contents_(contents), earlier_(earlier) {}
 
-  void Run(const Stmt& stmt) {
+  LoopKinds Run(const Stmt& stmt) {
     contents_.blocks.reserve(4);
     Walk(stmt, false);
     contents_.leaves.Sort();
@@ -25,15 +21,17 @@ class Summarizer {
       contents_.mask |= Contents::Bit(buffer->name);
     for (const Buffer& buffer : contents_.effects.writes)
       contents_.mask |= Contents::Bit(buffer->name);
+    return kinds_;
   }
 
  private:
   void Walk(const Stmt& stmt, bool in_block) {
-    if (HasName(stmt, in_block)) {
+    if (stmt.Is<ScheduleBlockRealize>() || (stmt.Is<Store>() && !in_block)) {
       contents_.blocks.push_back({BlockName(stmt), stmt.Is<Store>()});
       contents_.mask |= Contents::Bit(BlockName(stmt));
     }
     if (const auto* loop = stmt.As<For>()) {
+      kinds_.Add(*loop);
       is_intricate_ |= !IsPure(loop->begin) || !IsPure(loop->end);
     } else if (const auto* branch = stmt.As<IfThenElse>()) {
       is_intricate_ |= !IsPure(branch->condition);
@@ -55,37 +53,25 @@ class Summarizer {
 
   Contents& contents_;
   const Leaves& earlier_;
+  LoopKinds kinds_;
   bool is_intricate_ = false;  ///< Whether it may have effects outside its leaves.
 };
 
 }  // namespace
 
-bool OwnsStores(const Stmt& stmt) {
-  const auto* realize = stmt.As<ScheduleBlockRealize>();
-  return realize != nullptr && (!realize->values.empty() || realize->block->name.view() != "root");
-}
-
 Nest::Nest(Stmt stmt, const Leaves& earlier, Stmt original)
     : stmt_(std::move(stmt)), plain_(std::move(original)) {
   auto contents = MakePooled<Contents>();
-  Summarizer(*contents, earlier).Run(stmt_);
+  kinds_ = Summarizer(*contents, earlier).Run(stmt_);
   contents_ = std::move(contents);
-  NoteKinds(stmt_);
 }
 
-Nest::Nest(Stmt stmt, const Nest& model) : stmt_(std::move(stmt)), contents_(model.contents_) {
-  NoteKinds(stmt_);
-}
-
-void Nest::NoteKinds(const Stmt& stmt) {
-  if (const auto* loop = stmt.As<For>()) {
-    is_concurrent_ |= IsConcurrent(loop->kind);
-    is_bound_ |= loop->kind == ForKind::kBound;
-  }
-  AnyBody(stmt, [&](const Stmt& inner) {
-    NoteKinds(inner);
-    return false;
-  });
+Nest::Nest(Stmt stmt, const Nest& model, const Stmt& changed, Stmt plain)
+    : stmt_(std::move(stmt)),
+      contents_(model.contents_),
+      kinds_(model.kinds_),
+      plain_(std::move(plain)) {
+  if (const auto* loop = changed.As<For>()) kinds_.Add(*loop);
 }
 
 bool Nest::Touches(const Buffer& buffer) const {
@@ -93,7 +79,7 @@ bool Nest::Touches(const Buffer& buffer) const {
          ((contents_->mask & Contents::Bit(buffer->name)) != 0 && effects().MayTouch(buffer));
 }
 
-bool Nest::TouchesAny(const std::vector<Buffer>& buffers) const {
+bool Nest::TouchesAny(const BufferList& buffers) const {
   return std::any_of(buffers.begin(), buffers.end(),
                      [&](const Buffer& buffer) { return Touches(buffer); });
 }
@@ -101,6 +87,11 @@ bool Nest::TouchesAny(const std::vector<Buffer>& buffers) const {
 Stmt Nest::Plain() const {
   const std::lock_guard lock(mutex_);
   if (!plain_.defined()) plain_ = WithPlainNames(stmt_, leaves());
+  return plain_;
+}
+
+Stmt Nest::KnownPlain() const {
+  const std::lock_guard lock(mutex_);
   return plain_;
 }
 
@@ -117,6 +108,23 @@ std::shared_ptr<const Accesses> Nest::AccessesFrom(std::size_t first_order) cons
   }
   first_order_ = first_order;
   return accesses_;
+}
+
+Way Way::From(const Stmt& top) const {
+  Way twin;
+  twin.stmts_.resize(size(), &top);
+  for (std::size_t level = 1; level < size(); ++level) {
+    std::size_t before = 0;
+    AnyBody(*stmts_[level - 1], [&](const Stmt& inner) {
+      before += &inner != stmts_[level] ? 1 : 0;
+      return &inner == stmts_[level];
+    });
+    AnyBody(twin[level - 1], [&](const Stmt& inner) {
+      twin.stmts_[level] = &inner;
+      return before-- == 0;
+    });
+  }
+  return twin;
 }
 
 Site::Site(std::shared_ptr<const Nest> of, std::size_t index) : owner(std::move(of)), nest(index) {
@@ -141,24 +149,6 @@ Effects Site::effects() const {
   const bool is_all =
       leaf != nullptr && std::all_of(realize->values.begin(), realize->values.end(), IsPure);
   return is_all ? leaf->effects : EffectsOf(stmt());
-}
-
-bool Site::Seek(FunctionRef<bool(const Site&)> is_wanted) {
-  return SeekIn(owner->stmt(), false, is_wanted);
-}
-
-bool Site::SeekIn(const Stmt& stmt, bool in_block, FunctionRef<bool(const Site&)> is_wanted) {
-  const bool is_loop = stmt.Is<For>();
-  if (in_block && stmt.Is<Store>()) return false;
-  if (is_loop) loops.push_back(path.size());
-  path.stmts_.push_back(&stmt);
-  if ((is_loop || HasName(stmt, in_block)) && is_wanted(*this)) return true;
-  in_block = in_block || (stmt.Is<ScheduleBlockRealize>() && OwnsStores(stmt));
-  if (AnyBody(stmt, [&](const Stmt& inner) { return SeekIn(inner, in_block, is_wanted); }))
-    return true;
-  path.stmts_.pop_back();
-  if (is_loop) loops.pop_back();
-  return false;
 }
 
 std::size_t CommonDepth(const Site& a, const Site& b) {

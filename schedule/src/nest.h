@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "edit.h"
 #include "leaves.h"
 
 namespace cinn_ir::scheduling {
@@ -27,36 +28,47 @@ struct Contents {
   std::uint64_t mask = 0;  ///< The Bit of each of its blocks and buffers, to skip it quickly.
 };
 
+/// Whether any loop of a nest is of such a kind.
+struct LoopKinds {
+  void Add(const For& loop) {
+    is_concurrent |= IsConcurrent(loop.kind);
+    is_bound |= loop.kind == ForKind::kBound;
+  }
+
+  bool is_concurrent = false;
+  bool is_bound = false;
+};
+
 /// Immutable but for its caches, and shared by the copies of a schedule.
 class Nest {
  public:
   /// `earlier` may have some of its leaves. `original` is what the user gave, for as long as no
   /// step has touched it.
   Nest(Stmt stmt, const Leaves& earlier, Stmt original = {});
-  /// `stmt` has blocks of the same names as `model`, in their order, and the same effects.
-  Nest(Stmt stmt, const Nest& model);
+  /// `stmt` has the blocks of `model`, in their order, and the same effects. No loop but `changed`
+  /// has a new kind. `plain` is `stmt` as the user sees it, if that is known.
+  Nest(Stmt stmt, const Nest& model, const Stmt& changed, Stmt plain = {});
 
   const Stmt& stmt() const { return stmt_; }
   const Contents& contents() const { return *contents_; }
   const Effects& effects() const { return contents_->effects; }
   const Leaves& leaves() const { return contents_->leaves; }
-  bool is_concurrent() const { return is_concurrent_; }
-  bool is_bound() const { return is_bound_; }
+  bool is_concurrent() const { return kinds_.is_concurrent; }
+  bool is_bound() const { return kinds_.is_bound; }
   bool Touches(const Buffer& buffer) const;
-  bool TouchesAny(const std::vector<Buffer>& buffers) const;
+  bool TouchesAny(const BufferList& buffers) const;
 
   /// As the user sees it.
   Stmt Plain() const;
+  /// The same if it has been built, and else an empty handle.
+  Stmt KnownPlain() const;
   /// Collected once, however many steps and copies ask.
   std::shared_ptr<const Accesses> AccessesFrom(std::size_t first_order) const;
 
  private:
-  void NoteKinds(const Stmt& stmt);
-
   Stmt stmt_;
   std::shared_ptr<const Contents> contents_;
-  bool is_concurrent_ = false;
-  bool is_bound_ = false;
+  LoopKinds kinds_;
 
   mutable std::mutex mutex_;
   mutable Stmt plain_;
@@ -69,6 +81,8 @@ class Way {
  public:
   const Stmt& operator[](std::size_t level) const { return *stmts_[level]; }
   std::size_t size() const { return stmts_.size(); }
+  /// The same turns from `top`, which differs from this way's first statement only in names.
+  Way From(const Stmt& top) const;
 
  private:
   friend struct Site;
@@ -95,7 +109,10 @@ struct Site {
   void CutTo(std::size_t last);
 
   /// Goes to each loop, block and bare store of the nest in turn, until `is_wanted` says to stay.
-  bool Seek(FunctionRef<bool(const Site&)> is_wanted);
+  template <class Test>
+  bool Seek(const Test& is_wanted) {
+    return SeekIn(owner->stmt(), false, is_wanted);
+  }
 
   std::shared_ptr<const Nest> owner;
   std::size_t nest = 0;
@@ -103,13 +120,35 @@ struct Site {
   PoolVector<std::size_t> loops;  ///< The levels of `path` that are loops, outermost first.
 
  private:
-  bool SeekIn(const Stmt& stmt, bool in_block, FunctionRef<bool(const Site&)> is_wanted);
+  template <class Test>
+  bool SeekIn(const Stmt& stmt, bool in_block, const Test& is_wanted);
 };
 
 /// How many loops are on both ways.
 std::size_t CommonDepth(const Site& a, const Site& b);
 
-/// Whether the stores in `stmt` belong to it, and so have no names of their own.
-bool OwnsStores(const Stmt& stmt);
+template <class Test>
+bool Site::SeekIn(const Stmt& stmt, bool in_block, const Test& is_wanted) {
+  const std::size_t levels = path.size();
+  const std::size_t depth = loops.size();
+  const Stmt* at = &stmt;
+  for (;;) {  // Down a perfect nest without recursion.
+    const auto* loop = at->As<For>();
+    const auto* block = at->As<Block>();
+    if (loop != nullptr) loops.push_back(path.size());
+    path.stmts_.push_back(at);
+    if (loop != nullptr && is_wanted(*this)) return true;
+    if (loop == nullptr && (block == nullptr || block->stmts.size() != 1)) break;
+    at = loop != nullptr ? &loop->body : &block->stmts[0];
+  }
+  const bool is_block = at->Is<ScheduleBlockRealize>();
+  if ((is_block || (at->Is<Store>() && !in_block)) && is_wanted(*this)) return true;
+  in_block = in_block || (is_block && OwnsStores(*at));
+  const auto seek = [&](const Stmt& inner) { return SeekIn(inner, in_block, is_wanted); };
+  if (WithStack([&] { return AnyBody(*at, seek); })) return true;
+  path.stmts_.resize(levels);
+  loops.resize(depth);
+  return false;
+}
 
 }  // namespace cinn_ir::scheduling

@@ -38,7 +38,7 @@ Stmt Rebuilt(const Stmt& parent, const Stmt& child, Stmt replacement) {
   if (const auto* loop = parent.As<For>()) {
     const bool is_idle =
         IsNothing(replacement) && !HasImpureCall(loop->begin) && !HasImpureCall(loop->end);
-    return is_idle ? replacement : WithBody(*loop, replacement);
+    return is_idle ? std::move(replacement) : WithBody(*loop, std::move(replacement));
   }
   Stmt result = WithChild(parent, child, std::move(replacement));
   if (const auto* branch = result.As<IfThenElse>()) {
@@ -47,7 +47,8 @@ Stmt Rebuilt(const Stmt& parent, const Stmt& child, Stmt replacement) {
       return Nothing();
     }
   }
-  return result.Is<ScheduleBlockRealize>() ? WithBlockBody(result, BlockBody(result)) : result;
+  if (result.Is<ScheduleBlockRealize>()) return WithBlockBody(result, BlockBody(result));
+  return result;
 }
 
 [[noreturn]] void ThrowStale(const Node& var) {
@@ -306,7 +307,24 @@ void Program::Replace(const Site& site, std::size_t level, const Stmt& stmt) {
 void Program::Reshape(const Site& site, std::size_t level, const Stmt& stmt) {
   Stmt whole = RebuiltNest(site, level, stmt);
   if (whole.Is<Block>()) return ReplaceNest(site.nest, whole);
-  nests_[site.nest] = MakePooled<Nest>(std::move(whole), *site.owner);
+  nests_[site.nest] = MakePooled<Nest>(std::move(whole), *site.owner, stmt);
+  changed_.push_back(nests_[site.nest].get());
+}
+
+void Program::Retouch(const Site& site, FunctionRef<Stmt(const Stmt&)> edit) {
+  const auto rebuilt = [](const Way& way, Stmt stmt) {
+    for (std::size_t level = way.size() - 1; level > 0; --level)
+      stmt = WithChild(way[level - 1], way[level], std::move(stmt));
+    return stmt;
+  };
+  Stmt plain = site.owner->KnownPlain();
+  if (plain.defined()) {
+    const Way twin = site.path.From(plain);
+    plain = rebuilt(twin, edit(twin[site.level()]));
+  }
+  const Stmt changed = edit(site.stmt());
+  nests_[site.nest] =
+      MakePooled<Nest>(rebuilt(site.path, changed), *site.owner, changed, std::move(plain));
   changed_.push_back(nests_[site.nest].get());
 }
 

@@ -61,8 +61,12 @@ class Program {
   /// Other sites go stale.
   void Replace(const Site& site, std::size_t level, const Stmt& stmt);
   void Replace(const Site& site, const Stmt& stmt) { Replace(site, site.level(), stmt); }
-  /// The same, and quicker, if `stmt` has the same blocks in the same order, and the same effects.
+  /// The same, and quicker, if `stmt` has the same blocks in the same order and the same effects,
+  /// and no loop inside it has a new kind.
   void Reshape(const Site& site, std::size_t level, const Stmt& stmt);
+  /// Quicker still, for an edit of the last statement that changes no name and no access. It is
+  /// made to the nest as the user sees it too, which spares naming all its loops again.
+  void Retouch(const Site& site, FunctionRef<Stmt(const Stmt&)> edit);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);
   /// The nests that have a bound loop and a barrier, if the function came with such a nest.

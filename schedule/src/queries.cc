@@ -45,7 +45,7 @@ std::vector<BlockRef> Neighbours(const Program& program, const BlockRef& block, 
             scheduling::Contains(own.stmt(), site.stmt()))
           return false;
         const Effects other = EffectsOf(site.stmt());
-        const std::vector<Buffer>& written = (producers ? other : effects).writes;
+        const BufferList& written = (producers ? other : effects).writes;
         return std::any_of(written.begin(), written.end(), [&](const Buffer& buffer) {
           return (producers ? effects : other).MayRead(buffer);
         });

@@ -1,9 +1,8 @@
 // Primitives that take a reduction apart.
-#include <cinn_ir/numbers.h>
+#include <cinn_ir/scalar.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "band.h"
 #include "edit.h"
@@ -14,17 +13,6 @@
 
 namespace cinn_ir::scheduling {
 namespace {
-
-Expr Identity(Kind op, Type type) {
-  const bool is_extreme = op == Kind::kMin || op == Kind::kMax;
-  const int unit = op == Kind::kMul || op == Kind::kAnd ? 1 : 0;
-  if (type.is_float())
-    return Expr::Float(type, !is_extreme ? unit : op == Kind::kMin ? HUGE_VAL : -HUGE_VAL);
-  const std::uint64_t all = ~std::uint64_t{0} >> (64 - type.bits());
-  if (!type.is_int()) return Expr::UInt(type, op == Kind::kMin ? all : unit);
-  const auto most = static_cast<std::int64_t>(all >> 1);
-  return Expr::Int(type, !is_extreme ? unit : op == Kind::kMin ? most : -most - 1);
-}
 
 /// In a dump, the init's literal is all that tells the type.
 Type TypeOfPartials(const Step& step, const Access& write, const std::vector<Access>& accesses) {
@@ -41,7 +29,7 @@ Type TypeOfPartials(const Step& step, const Access& write, const std::vector<Acc
 /// inputs, and the loops that leave the final reduction hold nothing else.
 std::size_t OutermostLevel(const Site& block, const Buffer& accumulator,
                            FunctionRef<bool(const Var&)> leaves) {
-  std::vector<Buffer> inputs = block.effects().reads;
+  BufferList inputs = block.effects().reads;
   std::erase_if(inputs, [&](const Buffer& buffer) { return buffer.SameAs(accumulator); });
   std::size_t top = block.level();
   bool is_alone = true;
@@ -162,7 +150,7 @@ void RequireAccumulators(const Step& step, const Access& write, const Domain& sp
 }
 
 AccessList WithEarlierWriters(const Program& program, const Site& block) {
-  const std::vector<Buffer> written = block.effects().writes;
+  const BufferList written = block.effects().writes;
   return program.AccessesIn([&](std::size_t index, const Nest& nest) {
     return index == block.nest ||
            (index < block.nest && !written.empty() && nest.Touches(written[0]));
@@ -253,7 +241,9 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   }
   outer.insert(outer.begin() + std::min<std::ptrdiff_t>(axis, std::ssize(outer)), loop);
 
-  const Expr identity = Identity(MatchUpdate(store)->op, TypeOfPartials(step, write, accesses));
+  const Update update = *MatchUpdate(store);
+  const Expr identity =
+      detail::EmptyReduction(update.op, TypeOfPartials(step, write, accesses)).ToLiteral();
   const std::string name = program.FreshName("rf_" + store.tensor->name.str());
   const Tensor partials(Buffer(Make(BufferNode{name, store.tensor->type, shape})));
   program.Declare(partials);
@@ -268,7 +258,6 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
                         extent);
   std::vector<Expr> indices = store.indices.ToVector();
   indices.insert(indices.begin() + axis, blocks.index());
-  const Update update = *MatchUpdate(store);
   const Expr partial = Make(Load{partials, indices});
   const Stmt gather = blocks.Wrap(
       name,
@@ -327,7 +316,8 @@ BlockRef DecomposeReduction(Step& step, const Site& block, std::size_t depth) {
         step.RequireNotBefore(other, own, depth);
     }
   }
-  const Stmt hoisted = step.WithNewLoops(Assemble(band.loops, band.guards, site.stmt()));
+  const Stmt hoisted =
+      step.WithNewLoops(Assemble(band.loops, band.guards, site.stmt()), site.owner->leaves());
   program.Replace(site, Nothing());
   const Site loop = program.Locate(block.loop(depth).var, block.nest);
   program.Replace(loop, Sequence({hoisted, loop.stmt()}));

@@ -290,7 +290,7 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
 
 BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope) {
   Program& program = step.program;
-  const std::vector<Buffer> written = block.effects().writes;
+  const BufferList written = block.effects().writes;
   const AccessList list = program.AccessesIn([&](std::size_t index, const Nest& nest) {
     return index == block.nest || (index < block.nest && nest.TouchesAny(written));
   });

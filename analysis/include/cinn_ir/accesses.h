@@ -58,6 +58,9 @@ struct Accesses {
 /// Orders count from `first_order`.
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order = 0);
 
+/// Whether `stmt` is a block that owns the stores in it. A function's root block does not.
+bool OwnsStores(const Stmt& stmt);
+
 /// How many loops are around both.
 std::size_t CommonDepth(const Access& a, const Access& b);
 

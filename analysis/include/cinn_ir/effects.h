@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cinn_ir/func.h>
-
-#include <vector>
+#include <cinn_ir/pool_vector.h>
 
 namespace cinn_ir {
 
+using BufferList = PoolVector<Buffer>;
+
 struct Effects {
-  std::vector<Buffer> reads;  ///< Each buffer once. One whose address is taken is in both lists.
-  std::vector<Buffer> writes;
+  BufferList reads;  ///< Each buffer once. One whose address is taken is in both lists.
+  BufferList writes;
   bool reads_anything = false;   ///< Through a pointer or in a callee.
   bool writes_anything = false;  ///< The same, or any other side effect.
   bool is_random = false;

@@ -1,13 +1,11 @@
 // Integer expressions as sums, the form in which indices are compared and simplified.
 #pragma once
 
-#include <cinn_ir/expr.h>
-#include <cinn_ir/function_ref.h>
+#include <cinn_ir/expr_queries.h>
 #include <cinn_ir/pool_vector.h>
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 namespace cinn_ir {
 
@@ -37,23 +35,5 @@ struct Linear {
   std::int64_t constant;
   bool overflowed = false;  ///< A number left int64, so the sum means nothing.
 };
-
-/// The value of an integer or bool literal that fits int64.
-std::optional<std::int64_t> AsInteger(const Expr& expr);
-
-/// Exact structural equality, quick on unequal expressions.
-bool SameExpr(const Expr& a, const Expr& b);
-
-/// Whether `test` holds for some node of `expr`. Linear on a DAG.
-bool AnyNode(const Expr& expr, FunctionRef<bool(const Node&)> test);
-bool Mentions(const Expr& expr, const Var& var);
-bool HasImpureCall(const Expr& expr);
-
-/// Whether `expr` obeys the laws of the integers: an int32, an int64, or arithmetic on the untyped
-/// variables of a dump.
-bool IsIndexLike(const Expr& expr);
-
-/// Appends the operands of nested `and`s, or of nested `or`s under a `not`.
-void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts);
 
 }  // namespace cinn_ir

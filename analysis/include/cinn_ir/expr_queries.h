@@ -1,0 +1,50 @@
+// The small questions that every analysis puts to an expression.
+#pragma once
+
+#include <cinn_ir/expr.h>
+#include <cinn_ir/function_ref.h>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace cinn_ir {
+
+/// The value of an integer or bool literal that fits int64.
+inline std::optional<std::int64_t> AsInteger(const Expr& expr) {
+  if (const auto* integer = expr.As<IntImm>()) return integer->value;
+  const auto* natural = expr.As<UIntImm>();
+  if (natural == nullptr || natural->value > INT64_MAX) return std::nullopt;
+  return static_cast<std::int64_t>(natural->value);
+}
+
+/// Exact structural equality, quick on unequal expressions.
+bool SameExpr(const Expr& a, const Expr& b);
+
+/// Whether `test` holds for some node of `expr`. Linear on a DAG.
+bool AnyNode(const Expr& expr, FunctionRef<bool(const Node&)> test);
+bool Mentions(const Expr& expr, const Var& var);
+bool HasImpureCall(const Expr& expr);
+
+/// Whether `expr` obeys the laws of the integers: an int32, an int64, or arithmetic on the untyped
+/// variables of a dump.
+bool IsIndexLike(const Expr& expr);
+
+/// Appends the operands of nested `and`s, or of nested `or`s under a `not`.
+void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts);
+
+/// `value`, cast if both types are known and differ.
+inline Expr Converted(Expr value, Type type) {
+  if (value.type() == type || value.type().is_unknown() || type.is_unknown()) return value;
+  return Make(Cast{type, std::move(value)});
+}
+
+namespace detail {
+
+/// Whether a walk should remember `node`, lest a DAG be read as its tree.
+inline bool MayRepeat(const Node& node) {
+  return node.header()->heavy() && node.header()->shared();
+}
+
+}  // namespace detail
+}  // namespace cinn_ir
