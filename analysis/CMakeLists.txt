@@ -11,6 +11,7 @@ cinn_ir_add_library(
   src/expr_queries.cc
   src/interpreter.cc
   src/linear.cc
+  src/machine.cc
   src/memory.cc
   src/regions.cc
   src/relation.cc

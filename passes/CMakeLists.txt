@@ -1,11 +1,14 @@
 cinn_ir_add_library(
   passes
+  src/common.cc
   src/cse.cc
+  src/facts.cc
   src/lower.cc
   src/numbering.cc
   src/outline.cc
   src/passes.cc
   src/reductions.cc
+  src/shadowed_names.cc
   src/sharing.cc
   src/shrink.cc
   src/simplify.cc

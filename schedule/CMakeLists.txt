@@ -4,6 +4,7 @@ cinn_ir_add_library(
   src/band.cc
   src/compute_at.cc
   src/concurrency.cc
+  src/copier.cc
   src/edit.cc
   src/faults.cc
   src/history.cc
@@ -11,9 +12,11 @@ cinn_ir_add_library(
   src/ir_schedule.cc
   src/leaves.cc
   src/legality.cc
+  src/lookup.cc
   src/loops.cc
   src/names.cc
   src/nest.cc
+  src/placement.cc
   src/program.cc
   src/queries.cc
   src/reduction.cc

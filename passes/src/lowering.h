@@ -1,7 +1,7 @@
 // The steps of Lower. Each leaves as it is what it cannot rewrite safely.
 #pragma once
 
-#include "survey.h"
+#include "facts.h"
 
 namespace cinn_ir::passes {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "survey.h"
+#include "facts.h"
 #include "table.h"
 
 namespace cinn_ir::passes {

@@ -3,7 +3,7 @@
 #include <cinn_ir/passes.h>
 #include <cinn_ir/verify.h>
 
-#include "survey.h"
+#include "common.h"
 
 namespace cinn_ir {
 namespace {

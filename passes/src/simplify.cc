@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "survey.h"
+#include "facts.h"
 
 namespace cinn_ir::passes {
 namespace {

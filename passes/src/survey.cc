@@ -1,67 +1,6 @@
 #include "survey.h"
 
-#include <cinn_ir/callee.h>
-#include <cinn_ir/detail/untyped.h>
-
 namespace cinn_ir::passes {
-
-bool HasEffect(const Expr& expr) {
-  const Effects effects = EffectsOf(expr);
-  return effects.writes_anything || effects.is_random || effects.has_barrier ||
-         !effects.writes.empty();
-}
-
-bool MayTrapItself(const Expr& expr) {
-  switch (expr.kind()) {
-    case Kind::kDiv:
-    case Kind::kMod:
-    case Kind::kFloorDiv:
-    case Kind::kFloorMod:
-    case Kind::kFracOp: {
-      const Expr& divisor = AsBinary(expr)->b;
-      const auto* real = divisor.As<FloatImm>();
-      return real != nullptr ? real->value == 0 : AsInteger(divisor).value_or(0) <= 0;
-    }
-    case Kind::kCall:
-      return !expr.type().is_float() || !BuiltinArity(expr.As<Call>()->name);
-    case Kind::kLoad:
-    case Kind::kIndirectLoad:
-    case Kind::kReduce:
-    case Kind::kIntrinsicOp:
-    case Kind::kPrimitiveNode:
-      return true;
-    default:
-      return false;
-  }
-}
-
-Node MapOperands(const Node& node, FunctionRef<Expr(const Expr&)> replace) {
-  return MapChildren(node, [&](const Node& child, Role role) -> Node {
-    if (role != Role::kValue || !IsExpr(child.kind())) return child;
-    return replace(Downcast<Expr>(child));
-  });
-}
-
-Node RewriteStmts(const Node& node, StmtRule rule) {
-  const auto inside = [&](const Node& n) {
-    return WithStack([&] { return RewriteStmts(n, rule); });
-  };
-  const auto* block = node.As<Block>();
-  if (block == nullptr) {
-    return MapChildren(node, [&](const Node& child, Role role) {
-      const bool holds_stmts = IsStmt(child.kind()) || child.Is<ScheduleBlock>();
-      return role == Role::kValue && holds_stmts ? inside(child) : child;
-    });
-  }
-  std::vector<Stmt> stmts;
-  for (const Stmt& stmt : block->stmts) {
-    const Stmt inner = Downcast<Stmt>(inside(stmt));
-    for (Stmt& part : inner.Is<Block>() ? std::vector{inner} : rule(inner)) {
-      stmts.push_back(std::move(part));
-    }
-  }
-  return Make(Block{std::move(stmts)});
-}
 
 void Survey::MarkMutable(const Expr& target) {
   if (target.Is<VarNode>()) mutable_.insert(target.header());
@@ -144,68 +83,6 @@ Name Survey::Fresh(std::string_view stem) {
     Name name(std::string(stem) + std::to_string(next_++));
     names_.Grow();
     if (names_.Find(name.header()) == 0) return name;
-  }
-}
-
-Expr Facts::Usable(const Expr& expr) {
-  if (!expr.defined() || expr.Is<IntImm>()) return expr;
-  if (survey_.MentionsMutable(expr)) return {};
-  relations_ = ++count_;
-  AnyNode(expr, [&](const Node& node) {
-    if (node.Is<VarNode>()) names_.Touch(node.header());
-    return false;
-  });
-  return expr;
-}
-
-void Facts::Bind(const Var& var, const Expr& begin, const Expr& end) {
-  if (!IsIndexLike(var) || survey_.IsMutable(var)) return Hide(var);
-  names_.Touch(var.header());
-  names_.Bind(var.header(), ++count_);
-  known_.Bind(var, Usable(begin), Usable(end));
-}
-
-void Facts::Hide(const Node& var) {
-  if (!var.Is<VarNode>() || names_.Find(var.header()) == 0) return;
-  names_.Bind(var.header(), ++count_);
-  known_.Bind(Downcast<Var>(var));
-}
-
-void Facts::Assume(const Expr& condition) {
-  if (!Usable(condition).defined()) return;
-  std::vector<Expr> parts;
-  AppendConjuncts(condition, parts);
-  for (const Expr& part : parts) {
-    if (!detail::MayBeFloat(part, known_)) known_.Assume(part);
-  }
-}
-
-void Facts::Enter(const Node& node) {
-  if (const auto* loop = node.As<For>()) return Bind(loop->var, loop->begin, loop->end);
-  if (const auto* func = node.As<FuncNode>()) {
-    for (const Argument& arg : func->args) {
-      if (arg.info.begin.defined() || arg.info.end.defined()) {
-        Bind(Downcast<Var>(arg.value), arg.info.begin, arg.info.end);
-      }
-    }
-    for (const Stmt& stmt : func->setup) Hide(DefinedBy(stmt));
-    return;
-  }
-  const auto* realize = node.As<ScheduleBlockRealize>();
-  if (realize == nullptr) {
-    return ForEachChild(node, [&](const Node& child, Role role) {
-      if (role == Role::kDefinition) Hide(child);
-    });
-  }
-  // An axis may hide a name in a later value, and the bounds that it states may be stale.
-  std::vector<Interval> ranges;
-  for (const Expr& value : realize->values) {
-    const bool usable = IsIndexLike(value) && !survey_.MentionsMutable(value);
-    ranges.push_back(usable ? known_.Bounds(value) : Interval{});
-  }
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const Var& var = realize->block->axes[i].var;
-    ranges[i].is_bounded() ? Bind(var, ranges[i].min, ranges[i].max + 1) : Hide(var);
   }
 }
 

@@ -115,10 +115,10 @@ Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
 }
 
 bool Contains(const Stmt& stmt, const Stmt& inner) {
-  if (const auto* poly = stmt.As<PolyFor>(); poly != nullptr && Contains(poly->body, inner))
-    return true;
-  return stmt.SameAs(inner) ||
-         AnyBody(stmt, [&](const Stmt& child) { return Contains(child, inner); });
+  return AnyStmt(stmt, [&](const Stmt& part) {
+    const auto* poly = part.As<PolyFor>();
+    return part.SameAs(inner) || (poly != nullptr && Contains(poly->body, inner));
+  });
 }
 
 Stmt Sequence(std::span<const Stmt> stmts) {

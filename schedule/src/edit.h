@@ -5,6 +5,7 @@
 #include <cinn_ir/simplifier.h>
 #include <cinn_ir/stack.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -15,13 +16,7 @@ template <class Visit>
 bool AnyBody(const Stmt& stmt, const Visit& visit) {
   if (const auto* loop = stmt.As<For>()) return visit(loop->body);
   if (const auto* block = stmt.As<Block>()) {
-    // Every body is a Block, so this is the one place where a recursion needs to check the stack.
-    return WithStack([&] {
-      for (const Stmt& inner : block->stmts) {
-        if (visit(inner)) return true;
-      }
-      return false;
-    });
+    return std::any_of(block->stmts.begin(), block->stmts.end(), visit);
   }
   if (const auto* realize = stmt.As<ScheduleBlockRealize>()) return visit(realize->block->body);
   if (const auto* branch = stmt.As<IfThenElse>())
@@ -29,7 +24,27 @@ bool AnyBody(const Stmt& stmt, const Visit& visit) {
   const auto* alloc = stmt.As<Alloc>();
   return alloc != nullptr && visit(alloc->body);
 }
-/// Replaces them.
+/// The statement in a For, or in a Block of one; else null. A walk that follows these in a loop
+/// goes down a perfect nest without recursion.
+inline const Stmt* OnlyInner(const Stmt& stmt) {
+  if (const auto* loop = stmt.As<For>()) return &loop->body;
+  const auto* block = stmt.As<Block>();
+  return block != nullptr && block->stmts.size() == 1 ? block->stmts.begin() : nullptr;
+}
+
+/// Visits `stmt` and the statements at any depth inside it, until `visit` returns true.
+template <class Visit>
+bool AnyStmt(const Stmt& stmt, const Visit& visit) {
+  const Stmt* last = nullptr;
+  for (const Stmt* at = &stmt; at != nullptr; at = OnlyInner(*at)) {
+    if (visit(*at)) return true;
+    last = at;
+  }
+  return WithStack(
+      [&] { return AnyBody(*last, [&](const Stmt& inner) { return AnyStmt(inner, visit); }); });
+}
+
+/// Replaces the statements directly inside `stmt`.
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace);
 /// Replaces one of them. `child` is the very field of `parent`, as on a Way.
 Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement);
@@ -65,8 +80,8 @@ const Stmt& BlockBody(const Stmt& stmt);
 /// A new block, with regions if `model` has any.
 Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
                std::vector<Expr> values, const Stmt& body);
-/// Applies `rule` to every node with a name in it, children first, and derives anew the regions of
-/// the blocks that change. The rule returns an empty handle to keep a node.
+/// Applies `rule` to every node with a name in it but loops and Blocks, children first, and derives
+/// anew the regions of the blocks that change. The rule returns an empty handle to keep a node.
 Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule);
 /// The same, with a rule that sees only the loads and the stores.
 Node RewriteAccesses(const Node& node, FunctionRef<Node(const Node&)> rule);

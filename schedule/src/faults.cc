@@ -27,15 +27,17 @@ bool Divides(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) { return HasVariableDivisor(node); });
 }
 
-bool AnyHead(const Stmt& stmt, FunctionRef<bool(const Expr&)> test) {
+template <class Test>
+bool AnyHead(const Stmt& stmt, const Test& test) {
   if (const auto* loop = stmt.As<For>()) return test(loop->begin) || test(loop->end);
   const auto* branch = stmt.As<IfThenElse>();
   return branch != nullptr && test(branch->condition);
 }
 
 bool DividesInHeads(const Stmt& stmt) {
-  return AnyHead(stmt, [](const Expr& head) { return !IsLeaf(head.kind()) && Divides(head); }) ||
-         AnyBody(stmt, DividesInHeads);
+  return AnyStmt(stmt, [](const Stmt& part) {
+    return AnyHead(part, [](const Expr& head) { return !IsLeaf(head.kind()) && Divides(head); });
+  });
 }
 
 /// Makes each divisor the index of a load of `probe`, so that it is collected with its loops and

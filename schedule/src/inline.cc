@@ -111,6 +111,15 @@ std::vector<Linear> Sums(const List<Expr>& indices) {
   return sums;
 }
 
+bool HasOnlyLeafIndices(const Node& value) {
+  const auto is_leaf = [](const Expr& index) { return IsLeaf(index.kind()); };
+  return IsExpr(value.kind()) && !AnyNode(Downcast<Expr>(value), [&](const Node& node) {
+           const auto* load = node.As<Load>();
+           return load != nullptr &&
+                  !std::all_of(load->indices.begin(), load->indices.end(), is_leaf);
+         });
+}
+
 /// Only the indices that an axis was replaced in can have become untidy.
 Node WithAxes(const Node& node, const Stage& stage, const std::vector<Linear>& values) {
   Substitution substitution;
@@ -120,8 +129,8 @@ Node WithAxes(const Node& node, const Stage& stage, const std::vector<Linear>& v
     substitution.emplace_back(stage.axes()[i], ValueFor(stage.axes()[i], values[i]));
     is_renaming &= substitution.back().second.Is<VarNode>();
   }
-  const Node result = Replaced(node, substitution);
-  return is_renaming ? result : TidyIndices(result, {});
+  Node result = Replaced(node, substitution);
+  return is_renaming || HasOnlyLeafIndices(node) ? std::move(result) : TidyIndices(result, {});
 }
 
 /// `node` with no names but those that it takes from outside the stage.

@@ -65,12 +65,8 @@ const detail::Header* Definition(const Program& program, const Node& name, const
       }
     }
     const auto* block = i < site.level() ? site.path[i].As<Block>() : nullptr;
-    if (i == site.level()) {  // Anything that is declared inside may be in the way.
-      const auto anywhere = [&](const Stmt& stmt, const auto& self) -> bool {
-        return defines(stmt) || AnyBody(stmt, [&](const Stmt& inner) { return self(inner, self); });
-      };
-      if (anywhere(site.stmt(), anywhere)) return site.stmt().header();
-    }
+    // Anything that is declared inside may be in the way.
+    if (i == site.level() && AnyStmt(site.stmt(), defines)) return site.stmt().header();
     if (block == nullptr) continue;
     for (const Stmt* before = block->stmts.begin(); !before->SameAs(site.path[i + 1]); ++before) {
       if (defines(*before)) return before->header();

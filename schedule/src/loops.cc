@@ -98,6 +98,7 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
   for (const Access& a : accesses) {
     if (!IsUnder(a, deepest, deepest.depth())) continue;
     for (const Access& b : accesses) {
+      if (!a.is_write && !b.is_write) continue;
       const bool reassociates = a.update.defined() && a.update.SameAs(b.update);
       if (!reassociates && IsUnder(b, deepest, deepest.depth()))
         step.RequireNoConflict(a, b, swapped);

@@ -7,12 +7,14 @@
 #include <cinn_ir/traverse.h>
 
 #include <map>
+#include <optional>
 #include <tuple>
 
 namespace cinn_ir::scheduling {
 
 /// The base of a rewrite. `Self::Map(node)` returns a replacement, or an empty handle to keep the
-/// node, which spares the counting of references.
+/// node, which spares the counting of references. A For and its body do not go through Map: calls
+/// that nest deeper than the processor's stack of return addresses cost more than the nodes do.
 template <class Self>
 class Mapper {
  public:
@@ -24,7 +26,7 @@ class Mapper {
   }
 
   /// `node` with its children mapped; empty if none changed.
-  Node MapInside(const Node& node) {
+  [[gnu::always_inline]] Node MapInside(const Node& node) {
     if (IsEntity(node.kind()) && !node.header()->Has(detail::Header::kOpen)) return {};
     if (const BinaryOp* op = AsBinary(node)) {
       Node a = Visit(op->a);
@@ -44,9 +46,11 @@ class Mapper {
       case Kind::kScheduleBlockRealize:
         return MapFields(*node.As<ScheduleBlockRealize>(), &ScheduleBlockRealize::values,
                          &ScheduleBlockRealize::block);
-      case Kind::kFor:
-        if (!node.As<For>()->attrs.empty()) break;
-        return MapFields(*node.As<For>(), &For::begin, &For::end, &For::var, &For::body);
+      case Kind::kScheduleBlock: {
+        const ScheduleBlock& block = *node.As<ScheduleBlock>();
+        if (!block.reads.empty() || !block.writes.empty() || !block.attrs.empty()) break;
+        return MapFields(block, &ScheduleBlock::axes, &ScheduleBlock::body);
+      }
       default:
         break;
     }
@@ -54,11 +58,33 @@ class Mapper {
     return result.SameAs(node) ? Node() : std::move(result);
   }
 
+  /// These two are called around a loop's body. The first maps the loop's variable.
+  Node Enter(const Var& var) { return Visit(var); }
+  void Leave(const Var& /*var*/) {}
+
   /// Call this when the replacements change.
   void Forget() { large_.clear(); }
 
  private:
-  Node MapField(const Node& field) { return Visit(field); }
+  [[gnu::always_inline]] Node MapField(const Node& field) { return Visit(field); }
+  [[gnu::always_inline]] Node MapField(const Body& body) { return MapBlock(*body); }
+
+  /// Empty if no axis changed.
+  List<Axis> MapField(const List<Axis>& axes) {
+    List<Axis> result;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const VarInfo& info = axes[i].info;
+      Node begin = info.begin.defined() ? Visit(info.begin) : Node();
+      Node end = info.end.defined() ? Visit(info.end) : Node();
+      Node var = Visit(axes[i].var);
+      if (!begin.defined() && !end.defined() && !var.defined()) continue;
+      if (result.empty()) result = axes;
+      Assign(result[i].info.begin, std::move(begin));
+      Assign(result[i].info.end, std::move(end));
+      Assign(result[i].var, std::move(var));
+    }
+    return result;
+  }
 
   /// Empty if no item changed.
   template <Handle H>
@@ -84,14 +110,14 @@ class Mapper {
     }
   }
 
-  template <Handle H>
-  static void Assign(List<H>& field, List<H>&& changed) {
+  template <class T>
+  static void Assign(List<T>& field, List<T>&& changed) {
     if (!changed.empty()) field = std::move(changed);
   }
 
   static bool IsChange(const Node& changed) { return changed.defined(); }
-  template <Handle H>
-  static bool IsChange(const List<H>& changed) {
+  template <class T>
+  static bool IsChange(const List<T>& changed) {
     return !changed.empty();
   }
 
@@ -107,15 +133,45 @@ class Mapper {
     return std::apply(rebuild, changes);
   }
 
-  Node MapBlock(const Block& block) {
-    if (block.stmts.size() > 1) return MapFields(block, &Block::stmts);
+  [[gnu::always_inline]] Node MapBlock(const Block& block) {
+    if (block.stmts.size() != 1) return WithStack([&] { return MapFields(block, &Block::stmts); });
     Node only = Visit(block.stmts[0]);
     return only.defined() ? Body(Downcast<Stmt>(std::move(only))) : Node();
   }
 
+  [[gnu::noinline]] std::optional<AttrMap> MapAttrs(const AttrMap& attrs) {
+    std::optional<AttrMap> result;
+    for (const auto& [key, value] : attrs) {
+      if (Node changed = Visit(value); changed.defined())
+        result = result.value_or(attrs).With(key, Downcast<Attr>(std::move(changed)));
+    }
+    return result;
+  }
+
+  [[gnu::noinline]] Node MapLoop(const For& loop) {
+    Self& self = static_cast<Self&>(*this);
+    Node begin = Visit(loop.begin);
+    Node end = Visit(loop.end);
+    Node var = self.Enter(loop.var);
+    Node body = MapBlock(*loop.body);
+    std::optional<AttrMap> attrs;
+    if (!loop.attrs.empty()) attrs = MapAttrs(loop.attrs);
+    self.Leave(loop.var);
+    if (!begin.defined() && !end.defined() && !var.defined() && !body.defined() && !attrs)
+      return {};
+    For copy = loop;
+    Assign(copy.begin, std::move(begin));
+    Assign(copy.end, std::move(end));
+    Assign(copy.var, std::move(var));
+    Assign(copy.body, std::move(body));
+    if (attrs) copy.attrs = std::move(*attrs);
+    return Node(detail::MakeNode(copy));
+  }
+
   /// What holds no name is kept.
-  Node Visit(const Node& node) {
+  [[gnu::always_inline]] Node Visit(const Node& node) {
     if (!node.header()->Has(detail::Header::kHasNames)) return {};
+    if (const auto* loop = node.As<For>()) return WithStack([&] { return MapLoop(*loop); });
     return node.header()->heavy() ? VisitLarge(node) : static_cast<Self*>(this)->Map(node);
   }
 

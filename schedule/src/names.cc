@@ -19,7 +19,9 @@ class NewVars {
  public:
   NewVars() { pairs_.reserve(16); }
 
-  void Push(const Var& old, Var replacement) { pairs_.emplace_back(&old, std::move(replacement)); }
+  const Var& Push(const Var& old, Var replacement) {
+    return pairs_.emplace_back(&old, std::move(replacement)).second;
+  }
   void Pop() { pairs_.pop_back(); }
   Node Find(const Node& old) const {
     for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair) {
@@ -44,19 +46,19 @@ class LoopCopier : public Mapper<LoopCopier> {
  public:
   LoopCopier(LoopNames& names, const Leaves& leaves) : names_(names), leaves_(leaves) {}
 
-  Node Map(const Node& node) {
-    if (node.Is<VarNode>()) return vars_.Find(node);
-    if (node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr) return {};
-    const auto* loop = node.As<For>();
-    if (loop == nullptr || !IsLoopVar(loop->var)) return MapInside(node);
-    vars_.Push(loop->var, names_.New(Stem(loop->var), loop->var.type()));
-    Node result = MapInside(node);
+  Node Map(const Node& node) { return node.Is<VarNode>() ? vars_.Find(node) : MapOther(node); }
+
+  Node Enter(const Var& var) { return vars_.Push(var, names_.New(Stem(var), var.type())); }
+  void Leave(const Var& /*var*/) {
     vars_.Pop();
     Forget();
-    return result;
   }
 
  private:
+  [[gnu::noinline]] Node MapOther(const Node& node) {
+    return node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr ? Node() : MapInside(node);
+  }
+
   LoopNames& names_;
   const Leaves& leaves_;
   NewVars vars_;
@@ -83,7 +85,6 @@ class Replacer : public Mapper<Replacer> {
 
  private:
   static bool Defines(const Node& node) {
-    if (const auto* loop = node.As<For>()) return !IsLoopVar(loop->var);
     return node.Is<Reduce>() || node.Is<PolyFor>() || node.Is<ScheduleBlock>() ||
            node.Is<ObjectNode>() || IsDeclaration(node.kind());
   }
@@ -132,6 +133,9 @@ class Renamer : public Mapper<Renamer> {
     return {};
   }
 
+  Node Enter(const Var& var) { return vars_.Push(var, Plain(var)); }
+  void Leave(const Var& /*var*/) { vars_.Pop(); }
+
  private:
   using NameId = const detail::Header*;
 
@@ -140,12 +144,7 @@ class Renamer : public Mapper<Renamer> {
       met_.insert(met_.end(), leaf->variables.begin(), leaf->variables.end());
       return {};
     }
-    const auto* loop = node.As<For>();
-    if (loop == nullptr || !IsLoopVar(loop->var)) return MapInside(node);
-    vars_.Push(loop->var, Plain(loop->var));
-    Node result = MapInside(node);
-    vars_.Pop();
-    return result;
+    return MapInside(node);
   }
 
   bool IsOther(const Name& name) const {

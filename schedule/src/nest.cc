@@ -25,15 +25,20 @@ class Summarizer {
   }
 
  private:
-  void Walk(const Stmt& stmt, bool in_block) {
+  void Walk(const Stmt& top, bool in_block) {
+    const Stmt* at = &top;
+    for (; OnlyInner(*at) != nullptr; at = OnlyInner(*at)) {
+      const auto* loop = at->As<For>();
+      if (loop == nullptr) continue;
+      kinds_.Add(*loop);
+      is_intricate_ |= !IsPure(loop->begin) || !IsPure(loop->end);
+    }
+    const Stmt& stmt = *at;
     if (stmt.Is<ScheduleBlockRealize>() || (stmt.Is<Store>() && !in_block)) {
       contents_.blocks.push_back({BlockName(stmt), stmt.Is<Store>()});
       contents_.mask |= Contents::Bit(BlockName(stmt));
     }
-    if (const auto* loop = stmt.As<For>()) {
-      kinds_.Add(*loop);
-      is_intricate_ |= !IsPure(loop->begin) || !IsPure(loop->end);
-    } else if (const auto* branch = stmt.As<IfThenElse>()) {
+    if (const auto* branch = stmt.As<IfThenElse>()) {
       is_intricate_ |= !IsPure(branch->condition);
     } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       const bool owns = OwnsStores(stmt);
@@ -46,7 +51,7 @@ class Summarizer {
       is_intricate_ |= !stmt.Is<Block>();
     }
     AnyBody(stmt, [&](const Stmt& inner) {
-      Walk(inner, in_block);
+      WithStack([&] { Walk(inner, in_block); });
       return false;
     });
   }
@@ -114,6 +119,8 @@ Way Way::From(const Stmt& top) const {
   Way twin;
   twin.stmts_.resize(size(), &top);
   for (std::size_t level = 1; level < size(); ++level) {
+    twin.stmts_[level] = OnlyInner(twin[level - 1]);
+    if (twin.stmts_[level] != nullptr) continue;
     std::size_t before = 0;
     AnyBody(*stmts_[level - 1], [&](const Stmt& inner) {
       before += &inner != stmts_[level] ? 1 : 0;

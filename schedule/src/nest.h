@@ -102,6 +102,10 @@ struct Site {
   /// For the site of a loop.
   std::size_t depth() const { return loops.size() - 1; }
   const For& loop() const { return loop(depth()); }
+  /// How many loops are around the statement at this level.
+  std::size_t DepthAt(std::size_t at) const {
+    return std::lower_bound(loops.begin(), loops.end(), at) - loops.begin();
+  }
   Site UpTo(std::size_t last) const;
   Site LoopAt(std::size_t at) const { return UpTo(loops[at]); }
   /// Those of the last statement.
@@ -132,14 +136,13 @@ bool Site::SeekIn(const Stmt& stmt, bool in_block, const Test& is_wanted) {
   const std::size_t levels = path.size();
   const std::size_t depth = loops.size();
   const Stmt* at = &stmt;
-  for (;;) {  // Down a perfect nest without recursion.
-    const auto* loop = at->As<For>();
-    const auto* block = at->As<Block>();
-    if (loop != nullptr) loops.push_back(path.size());
+  for (;;) {
+    if (at->Is<For>()) loops.push_back(path.size());
     path.stmts_.push_back(at);
-    if (loop != nullptr && is_wanted(*this)) return true;
-    if (loop == nullptr && (block == nullptr || block->stmts.size() != 1)) break;
-    at = loop != nullptr ? &loop->body : &block->stmts[0];
+    if (at->Is<For>() && is_wanted(*this)) return true;
+    const Stmt* inner = OnlyInner(*at);
+    if (inner == nullptr) break;
+    at = inner;
   }
   const bool is_block = at->Is<ScheduleBlockRealize>();
   if ((is_block || (at->Is<Store>() && !in_block)) && is_wanted(*this)) return true;

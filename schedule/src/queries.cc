@@ -121,7 +121,9 @@ LoopRef IRSchedule::GetLoop(const BlockRef& block, int index) const {
 }
 
 Ref<For> IRSchedule::Get(const LoopRef& loop) const {
-  return Downcast<Ref<For>>(scheduling::WithPlainNames(program_->Find(loop).stmt()));
+  const Site site = program_->Find(loop);
+  const Stmt nest = site.owner->Plain();
+  return Downcast<Ref<For>>(site.path.From(nest)[site.level()]);
 }
 
 }  // namespace cinn_ir

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "band.h"
+#include "copier.h"
 #include "edit.h"
 #include "faults.h"
 #include "names.h"
@@ -63,144 +63,6 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
   step.program.Declare(cache);
   return cache;
 }
-
-/// Builds the loops that copy what some accesses touch while the first `depth` loops stand still.
-class Copier {
- public:
-  Copier(const Step& step, const Site& block, std::size_t level,
-         std::vector<const Access*> accesses)
-      : step_(step),
-        block_(block),
-        level_(level),
-        accesses_(std::move(accesses)),
-        depth_(std::lower_bound(block.loops.begin(), block.loops.end(), level) -
-               block.loops.begin()),
-        known_(step.program.KnownOutside(block, level)) {}
-
-  /// Copies their bounding box if all of it is among the accessed elements, or in `also_safe`, or
-  /// if `any_is_safe`. Otherwise it follows their own loops and guards.
-  Stmt Copy(const Name& name, const Tensor& to, const Tensor& from, std::vector<Region> also_safe,
-            bool any_is_safe) const {
-    std::vector<Stmt> stmts;
-    if (const std::optional<Region> box = Box(from->shape, std::move(also_safe), any_is_safe)) {
-      stmts.push_back(Emit(*box, name, to, from));
-    } else {
-      for (const Access* access : accesses_) {
-        stmts.push_back(
-            Emit(RegionOf(*access, depth_),
-                 stmts.empty() ? name : Name(fmt::format("{}_part{}", name.view(), stmts.size())),
-                 to, from));
-      }
-    }
-    Stmt copy = Sequence(stmts);
-    // Lets were replaced by their values, so every name is the function's.
-    if (step_.program.has_declarations())
-      step_.RequireSameNames(copy, block_.UpTo(0), block_.UpTo(level_));
-    return copy;
-  }
-
-  std::size_t depth() const { return depth_; }
-
- private:
-  std::optional<Region> Box(const Shape& shape, std::vector<Region> safe, bool any_is_safe) const {
-    const std::vector<Expr>& element = *accesses_[0]->element;
-    std::vector<std::optional<Extent>> extents;
-    bool is_exact = accesses_.size() == 1;
-    for (const Access* access : accesses_) {
-      if (!access->element || access->element->size() != element.size())
-        step_.Refuse("the block indexes the buffer in several ways");
-      safe.push_back(RegionOf(*access, depth_));
-      Hull hull = HullOf(safe.back(), known_);
-      is_exact &= hull.is_exact;
-      for (std::size_t i = 0; i < extents.size(); ++i)
-        Unite(extents[i], hull.tight[i], known_, element[i].type());
-      if (access == accesses_[0]) extents = std::move(hull.tight);
-    }
-    any_is_safe &= shape.has_value();
-    const Domain& first = *accesses_[0]->domain;
-    Region box{
-        {{first.loops.begin(), first.loops.begin() + static_cast<std::ptrdiff_t>(depth_)}, {}},
-        depth_,
-        {}};
-    box.domain.loops.reserve(depth_ + extents.size());
-    box.coordinates.reserve(extents.size());
-    for (const Expr& guard : first.guards) {
-      const auto has_it = [&](const Access* access) {
-        const std::vector<Expr>& guards = access->domain->guards;
-        return std::any_of(guards.begin(), guards.end(),
-                           [&](const Expr& other) { return SameExpr(guard, other); });
-      };
-      if (IsPure(guard) && !first.Varies(guard, depth_) &&
-          std::all_of(accesses_.begin(), accesses_.end(), has_it))
-        box.domain.guards.push_back(guard);
-    }
-    for (std::size_t i = 0; i < extents.size(); ++i) {
-      const Type type = element[i].type() == kInt64 || (shape && (*shape)[i].type() == kInt64)
-                            ? kInt64
-                        : element[i].type().is_unknown() ? kUnknownType
-                                                         : kInt32;
-      if (!extents[i] && !any_is_safe) return std::nullopt;
-      if (shape && !is_exact) {
-        const Linear last = known_.Linearize((*shape)[i]) - 1;
-        const Extent wanted = extents[i].value_or(Extent{0, last});
-        extents[i] = {known_.Extreme(Kind::kMax, wanted.min, 0, type),
-                      known_.Extreme(Kind::kMin, wanted.max, last, type)};
-      }
-      const Expr count = (extents[i]->max - extents[i]->min + 1).ToExpr(type);
-      const Var var =
-          step_.NewLoopVar("cache_ax" + std::to_string(i), type.is_unknown() ? count.type() : type);
-      box.domain.loops.push_back({var, ValueFor(var, 0), Converted(count, var.type())});
-      box.coordinates.push_back(Linear(extents[i]->min).AddTerm(var, 1).ToExpr(var.type()));
-    }
-    return is_exact || any_is_safe || Covers(safe, box, known_) ? std::optional(std::move(box))
-                                                                : std::nullopt;
-  }
-
-  Stmt Emit(const Region& region, const Name& name, const Tensor& to, const Tensor& from) const {
-    const auto checked = [&](const Expr& expr) -> Expr {
-      if (!IsPure(expr))
-        step_.Refuse(fmt::format("which elements it touches depends on {}", Show(expr)));
-      return expr;
-    };
-    std::vector<For> loops;
-    loops.reserve(region.domain.loops.size());
-    bool is_borrowed = false;
-    for (std::size_t i = depth_; i < region.domain.loops.size(); ++i) {
-      const LoopRange& loop = region.domain.loops[i];
-      loops.push_back({loop.var, checked(loop.begin), checked(loop.end), {}});
-      is_borrowed |= !Stem(loop.var).starts_with("cache_ax") || loop.loop.defined();
-    }
-    std::vector<Expr> guards;
-    for (const Expr& guard : region.domain.guards) {
-      if (!known_.Prove(checked(guard))) guards.push_back(guard);
-    }
-    const auto* model = block_.stmt().As<ScheduleBlockRealize>();
-    const bool states_kinds = model != nullptr && !model->block->axes.empty() &&
-                              model->block->axes[0].kind != AxisKind::kUnstated;
-    std::vector<Axis> axes;
-    std::vector<Expr> indices;
-    axes.reserve(region.coordinates.size());
-    indices.reserve(region.coordinates.size());
-    for (const Expr& coordinate : region.coordinates) {
-      Axis axis{Var("v" + std::to_string(axes.size()), checked(coordinate).type())};
-      if (states_kinds) axis.kind = AxisKind::kSpatial;
-      if (states_kinds && to->shape) axis.info = {ValueFor(axis.var, 0), (*to->shape)[axes.size()]};
-      indices.push_back(axis.var);
-      axes.push_back(std::move(axis));
-    }
-    const Stmt store = Make(Store{to, indices, Make(Load{from, indices})});
-    const Stmt nest = Assemble(
-        loops, guards, BlockLike(block_.stmt(), name, std::move(axes), region.coordinates, store));
-    return is_borrowed ? step_.WithNewLoops(nest) : nest;
-  }
-
-  const Step& step_;
-  const Site& block_;
-  std::size_t level_;
-  std::vector<const Access*> accesses_;
-  std::size_t depth_;
-  Simplifier known_;
-};
 
 /// The outermost level around the block whose statement holds no access that `disturbs`, and is
 /// inside the declaration of `buffer`.
@@ -270,14 +132,14 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   while (level == 0 && position > 0 && !stops(program.nest(position - 1))) --position;
 
   const Tensor cache = DeclareCache(step, block, chosen.buffer, scope);
-  const Copier copier(step, block, level, reads);
   const bool is_input = program.IsInitialized(chosen.buffer);
   std::vector<Region> written;
   if (!is_input && level > 0)
-    written = WrittenBefore(chosen, copier.depth(), accesses, block.path[level]);
+    written = WrittenBefore(chosen, block.DepthAt(level), accesses, block.path[level]);
   if (!is_input && level == 0 && position > 0)
     written = WrittenBefore(chosen, 0, *program.AccessesIn(position - 1), block.path[0]);
-  const Stmt copy = copier.Copy(cache->name, cache, source, std::move(written), is_input);
+  const Stmt copy = CopyOf(step, {block, level, std::move(reads)}, cache->name, cache, source,
+                           std::move(written), is_input);
   const Stmt reader = Redirect(block.stmt(), source, cache);
   if (level > 0) {
     program.Replace(block, level, Sequence({copy, WithBlock(block, level, reader)}));
@@ -315,7 +177,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   std::size_t level = QuietLevel(block, write, accesses, is_foreign);
   if (init != nullptr) {
     // The init goes to the cache too if it starts all that the block goes on to write and read.
-    const std::size_t depth = Copier(step, block, level, {}).depth();
+    const std::size_t depth = block.DepthAt(level);
     const bool is_enclosed = level == 0 || Contains(block.path[level - 1], init->owner);
     const bool is_alone = std::none_of(accesses.begin(), accesses.end(), [&](const Access& access) {
       return is_foreign(access) &&
@@ -335,14 +197,14 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   }
 
   const Tensor cache = DeclareCache(step, block, write.buffer, scope);
-  const Stmt back = Copier(step, block, level, init != nullptr ? std::vector{init} : writes)
-                        .Copy(BlockName(block.stmt()), target, cache, {}, false);
+  const Stmt back = CopyOf(step, {block, level, init != nullptr ? std::vector{init} : writes},
+                           BlockName(block.stmt()), target, cache);
   Stmt fill = Nothing();
   if (init == nullptr && !reads.empty()) {
     if (!write.update.defined() || writes.size() > 1)
       step.Refuse(fmt::format("the block reads {}, and is no reduction", Show(reads[0]->node)));
-    fill = Copier(step, block, level, reads)
-               .Copy(program.FreshName(cache->name.str() + "_fill"), cache, target, {}, false);
+    fill = CopyOf(step, {block, level, reads}, program.FreshName(cache->name.str() + "_fill"),
+                  cache, target);
   }
   Stmt computing = Redirect(block.stmt(), target, cache);
   if (const auto* realize = computing.As<ScheduleBlockRealize>()) {

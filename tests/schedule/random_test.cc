@@ -101,5 +101,19 @@ TEST(RandomTraces, KeepTheResult) {
   EXPECT_GT(all_accepted * 3, all_tried);
 }
 
+TEST(RandomTraces, GiveOneFunctionHoweverOftenItIsAskedFor) {
+  const Node module = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
+  const auto& functions = module.As<ModuleNode>()->functions;
+  for (std::size_t seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    const LoweredFunc& func = functions[seed % functions.size()];
+    const IRSchedule once = RandomSchedule(func, 10, random);
+    IRSchedule often(func);
+    std::istringstream trace(once.trace());
+    for (std::string step; std::getline(trace, step); often.func()) often.Replay(step);
+    ASSERT_EQ(Print(often.func()), Print(once.func())) << once.trace();
+  }
+}
+
 }  // namespace
 }  // namespace cinn_ir::test

@@ -1,3 +1,4 @@
+#include <cinn_ir/builder.h>
 #include <cinn_ir/gtest.h>
 #include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/parser.h>
@@ -330,6 +331,33 @@ TEST(Schedule, ALoopOrAnAxisMayHideASize) {
                 "split B 0 -1,2\ncache_read B 0 local");
 }
 
+TEST(Schedule, ANewKindOrAnnotationReachesOnlyItsOwnCopyOfASharedStatement) {
+  const Var i("i");
+  const Tensor b("B", kInt32, {4});
+  const Stmt loop = Loop(i, 0, 4, Realize("B", {}, Assign(b, {i}, i)));
+  IRSchedule schedule(Function("f", {Out(b)}, If(Expr(true), {loop, loop}, loop)));
+  schedule.Replay("unroll B:1 0\nparallel B:2 0\nannotate B:2 key int 1");
+  EXPECT_IR_EQ(schedule.func(), R"(function f (out B: int32[4]) {
+    if (true) {
+      for (i, 0, 4) ScheduleBlock(B) { B[i] = i }
+      unroll for (i, 0, 4) ScheduleBlock(B) { B[i] = i }
+    } else {
+      parallel for (i, 0, 4) ScheduleBlock(B) { attrs(key:1)
+        B[i] = i }
+    }
+  })");
+}
+
+TEST(Schedule, GetGivesALoopAsItStandsInTheFunction) {
+  IRSchedule schedule(Parse(R"(function f (out B: int32[4, 4]) {
+    for (u, 0, 4) for (j, 0, u) B[u, j] = u
+  })"));
+  const LoopRef unit = schedule.AddUnitLoop(schedule.GetLoop("B", 1));
+  const Stmt inner = schedule.func()->body->stmts[0].As<For>()->body->stmts[0];
+  EXPECT_EQ(inner.As<For>()->var->name.view(), "u_1");
+  EXPECT_IR_EQ(schedule.Get(unit), inner);
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
@@ -397,7 +425,7 @@ TEST(Schedule, NamesEachLoopOfADeepNestOfNamesakes) {
   std::string text;
   for (int i = 0; i < kDepth; ++i) text += "for (i, 0, 1) ";
   IRSchedule schedule(Parse("function f (out B: int32[1]) { " + text + "B[i] = 1 }"));
-  schedule.Unroll(schedule.GetLoop("B", 0));
+  schedule.AddUnitLoop(schedule.GetLoop("B", 0));
   EXPECT_THAT(Print(schedule.func()), testing::HasSubstr("B[i_999] = 1"));
 }
 

@@ -1,10 +1,14 @@
 // Schedule steps, `step`, on the program in the file `program`.
+#include <cinn_ir/attr_value.h>
+#include <cinn_ir/detail/dispatch.h>
 #include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/parser.h>
+#include <cinn_ir/visitor.h>
 
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 #include "common/harness.h"
@@ -80,6 +84,28 @@ void ScheduleStepAndFunction(benchmark::State& state) {
   TimeStep(state, [](const IRSchedule& schedule) { return schedule.func().defined(); });
 }
 BENCHMARK(ScheduleStepAndFunction);
+
+// The least that a step on immutable nodes can cost: making the nodes that are new in its result.
+void ScheduleNewNodes(benchmark::State& state) {
+  IRSchedule schedule(ReadProgram());
+  std::set<const detail::Header*> old;
+  const LoweredFunc before = schedule.func();
+  ForEachNode(before, [&](const Node& node) { old.insert(node.header()); });
+  schedule.Replay(Setting("step"));
+  std::vector<Node> made;
+  ForEachNode(schedule.func(), [&](const Node& node) {
+    if (!node.header()->Has(detail::Header::kInterned) && !old.contains(node.header()))
+      made.push_back(node);
+  });
+  Time(state, [&] {
+    return std::ranges::all_of(made, [](const Node& node) {
+      return detail::DispatchExact(node.header(), [&](const auto& fields) {
+        return Make(fields).header()->hash == node.header()->hash;
+      });
+    });
+  });
+}
+BENCHMARK(ScheduleNewNodes);
 
 // From the function to the function, so that nothing is kept from one run to the next.
 void ScheduleTrace(benchmark::State& state) {

@@ -1,0 +1,284 @@
+#include "machine.h"
+
+#include <cinn_ir/effects.h>
+#include <cinn_ir/pool_vector.h>
+#include <cinn_ir/stack.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cinn_ir::detail {
+namespace {
+
+/// Runs statements. Threads run one after another, except around a barrier: there each of them
+/// takes one statement before any takes the next.
+class Machine {
+ public:
+  explicit Machine(Evaluator& evaluator) : eval_(evaluator), memory_(evaluator.memory()) {}
+
+  void Run(const Stmt& stmt) {
+    try {
+      eval_.Step();
+      WithStack([&] { Dispatch(stmt); });
+    } catch (const RunError& error) {
+      if (error.stmt().defined()) throw;
+      throw RunError(error.fault(), error.what(), stmt);
+    }
+  }
+
+ private:
+  struct Thread {
+    Memory::Thread id;
+    Bindings bindings;
+  };
+  /// A For or a PolyFor.
+  struct Loop {
+    const Var& var;
+    const Body& body;
+    ForKind kind;
+    const Name& axis;
+  };
+
+  static std::optional<Loop> AsLoop(const Stmt& stmt) {
+    if (const auto* loop = stmt.As<For>())
+      return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
+    if (const auto* loop = stmt.As<PolyFor>())
+      return Loop{loop->var, loop->body, loop->kind, loop->thread_axis};
+    return std::nullopt;
+  }
+
+  static bool IsThreadLoop(const Loop& loop) {
+    return !loop.axis.empty() && !IsBlockAxis(loop.axis);
+  }
+
+  bool HasBarrier(const Stmt& stmt) {
+    const auto [entry, is_new] = has_barrier_.emplace(stmt.header(), false);
+    if (is_new) entry->second = EffectsOf(stmt).has_barrier;
+    return entry->second;
+  }
+
+  void Scoped(FunctionRef<void()> run) {
+    const std::size_t names = eval_.bindings().size();
+    const std::size_t storages = memory_.size();
+    run();
+    eval_.bindings().PopTo(names);
+    memory_.ReleaseFrom(storages);
+  }
+
+  /// Calls `visit` with the loop's variable bound to each of its values.
+  void Iterate(const Stmt& stmt, FunctionRef<void(std::int64_t)> visit) {
+    const auto* loop = stmt.As<For>();
+    const auto* poly = stmt.As<PolyFor>();
+    const Var& var = AsLoop(stmt)->var;
+    const Type type = var.type().is_integer() ? LaneType(var.type()) : kInt64;
+    Value value =
+        Convert(Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
+    const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
+    const std::size_t at = eval_.bindings().size();
+    eval_.Bind({var.header(), value});
+    while (loop != nullptr ? value.integer < end : eval_.Test(poly->condition)) {
+      visit(value.integer);
+      const std::int64_t step = loop != nullptr ? 1 : eval_.Index(poly->step);
+      value = Operate(Kind::kAdd, value, Value{type, step}, true);
+      eval_.bindings()[at].value = value;
+      eval_.Step();
+    }
+    eval_.bindings().Pop();
+  }
+
+  void RunLoop(const Stmt& stmt, const Loop& loop) {
+    if (!IsConcurrent(loop.kind)) return Iterate(stmt, [&](std::int64_t) { Run(loop.body); });
+    const Memory::Thread outer = memory_.thread();
+    if (IsThreadLoop(loop) && HasBarrier(stmt)) {
+      std::vector<Thread> threads = {{outer, eval_.bindings()}};
+      return RunInStep(stmt, threads);
+    }
+    memory_.BeginLoop(loop.var, loop.kind, loop.axis);
+    Iterate(stmt, [&](std::int64_t index) {
+      memory_.NextIteration();
+      if (loop.kind == ForKind::kBound) memory_.set_thread(memory_.With(outer, loop.axis, index));
+      Run(loop.body);
+    });
+    memory_.set_thread(outer);
+    memory_.EndLoop();
+  }
+
+  void Each(std::vector<Thread>& threads, FunctionRef<void(Thread&)> run) {
+    const Memory::Thread outer = memory_.thread();
+    for (Thread& thread : threads) {
+      std::swap(thread.bindings, eval_.bindings());
+      memory_.set_thread(thread.id);
+      eval_.Step();
+      run(thread);
+      std::swap(thread.bindings, eval_.bindings());
+    }
+    memory_.set_thread(outer);
+  }
+
+  /// What every thread computes, which must be the same for them all to reach a barrier.
+  std::vector<std::int64_t> Agreed(std::vector<Thread>& threads, const Stmt& stmt,
+                                   FunctionRef<std::vector<std::int64_t>()> compute) {
+    std::vector<std::vector<std::int64_t>> all;
+    Each(threads, [&](Thread&) { all.push_back(compute()); });
+    if (std::adjacent_find(all.begin(), all.end(), std::not_equal_to()) != all.end()) {
+      throw RunError(RunFault::kDivergentBarrier, "only some threads reach a barrier", stmt);
+    }
+    return all.front();
+  }
+
+  void RunInStep(const Stmt& stmt, std::vector<Thread>& threads) {
+    if (threads.empty()) return;
+    if (IsBarrier(stmt)) return memory_.Barrier();
+    if (!HasBarrier(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
+    const std::size_t names = threads.front().bindings.size();
+    Scoped([&] { WithStack([&] { DispatchInStep(stmt, threads); }); });
+    for (Thread& thread : threads) thread.bindings.PopTo(names);
+  }
+
+  void DispatchInStep(const Stmt& stmt, std::vector<Thread>& threads) {
+    if (const auto* block = stmt.As<Block>()) {
+      for (const Stmt& inner : block->stmts) {
+        const auto* declaration = inner.As<DeclareBuffer>();
+        if (declaration == nullptr || !IsPrivateTo(declaration->buffer, "blockIdx.x")) {
+          RunInStep(inner, threads);
+          continue;
+        }
+        std::optional<Binding> one;  // The memory keeps the copies of a scoped buffer apart.
+        Each(threads, [&](Thread&) {
+          one ? eval_.Bind(*one) : Run(inner);
+          one = eval_.bindings()[eval_.bindings().size() - 1];
+        });
+      }
+    } else if (const auto* branch = stmt.As<IfThenElse>()) {
+      const auto test = [&] {
+        return std::vector<std::int64_t>{eval_.Test(branch->condition) ? 1 : 0};
+      };
+      RunInStep(Agreed(threads, stmt, test)[0] != 0 ? branch->then_case : branch->else_case,
+                threads);
+    } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
+      Each(threads, [&](Thread&) { BindAxes(*realize); });
+      RunInStep(realize->block->body, threads);
+    } else if (const auto* alloc = stmt.As<Alloc>()) {
+      RunInStep(alloc->body, threads);
+    } else if (const std::optional<Loop> loop = AsLoop(stmt)) {
+      LoopInStep(stmt, *loop, threads);
+    } else {
+      throw RunError(RunFault::kCannotRun, "a barrier must be a statement of its own", stmt);
+    }
+  }
+
+  void LoopInStep(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
+    std::vector<std::vector<Thread>> rounds;
+    Agreed(threads, stmt, [&] {
+      std::size_t round = 0;
+      Iterate(stmt, [&](std::int64_t index) {
+        const std::size_t at = IsThreadLoop(loop) ? 0 : round;
+        rounds.resize(std::max(rounds.size(), at + 1));
+        const Memory::Thread id = memory_.thread();
+        rounds[at].push_back(
+            {loop.kind == ForKind::kBound ? memory_.With(id, loop.axis, index) : id,
+             eval_.bindings()});
+        ++round;
+      });
+      return std::vector{static_cast<std::int64_t>(round)};
+    });
+    if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
+    for (std::vector<Thread>& round : rounds) {
+      if (IsConcurrent(loop.kind)) memory_.NextIteration();
+      RunInStep(loop.body, round);
+    }
+    if (IsConcurrent(loop.kind)) memory_.EndLoop();
+  }
+
+  void BindAxes(const ScheduleBlockRealize& realize) {
+    // Every value is computed before any axis can hide a name in it.
+    PoolVector<Binding> axes;
+    axes.reserve(realize.values.size());
+    for (std::size_t i = 0; i < realize.values.size(); ++i)
+      axes.push_back(eval_.Compute(realize.block->axes[i].var, realize.values[i], true));
+    for (Binding& axis : axes) eval_.Bind(std::move(axis));
+  }
+
+  template <class Target>
+  void Write(const Stmt& stmt, const Target& target, const List<Expr>& indices, const Expr& value) {
+    if (value.type().lanes() == 1) {
+      const Value result = eval_.Evaluate(value);
+      return eval_.Write(stmt, eval_.Locate(target, indices, 0), result);
+    }
+    std::vector<std::pair<Address, Value>> lanes;
+    for (int lane = 0; lane < value.type().lanes(); ++lane) {
+      const Value result = eval_.Evaluate(value, lane);
+      lanes.emplace_back(eval_.Locate(target, indices, lane), result);
+    }
+    for (const auto& [address, result] : lanes) eval_.Write(stmt, address, result);
+  }
+
+  void WriteIndirect(const Stmt& stmt, const IndirectStore& store) {
+    const Type base = store.pointer.type();
+    if (base.pointers() > 0 || base.lanes() == 1 || !store.pointer.Is<VarNode>() ||
+        store.indices.size() != 1) {
+      return Write(stmt, store.pointer, store.indices, store.value);
+    }
+    const Value value = Convert(eval_.Evaluate(store.value), LaneType(base));
+    const std::int64_t lane = eval_.Index(store.indices[0]);
+    if (lane < 0 || lane >= base.lanes()) {
+      throw RunError(RunFault::kOutOfRange,
+                     fmt::format("out-of-range lane {} of {}", lane, base.ToString()));
+    }
+    eval_.Find(store.pointer).lanes[lane] = value;
+  }
+
+  void Forget(const Buffer& buffer) {
+    for (Memory::Cell& cell : memory_.at(eval_.Find(buffer).value.storage - 1).cells)
+      cell.is_written = false;
+  }
+
+  void Dispatch(const Stmt& stmt) {
+    if (const auto* store = stmt.As<Store>())
+      return Write(stmt, store->tensor, store->indices, store->value);
+    if (const auto* block = stmt.As<Block>()) {
+      return Scoped([&] {
+        for (const Stmt& inner : block->stmts) Run(inner);
+      });
+    }
+    if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
+      return Scoped([&] {
+        BindAxes(*realize);
+        Run(realize->block->body);
+      });
+    }
+    if (const std::optional<Loop> loop = AsLoop(stmt)) return RunLoop(stmt, *loop);
+    if (const auto* branch = stmt.As<IfThenElse>()) {
+      return Run(eval_.Test(branch->condition) ? branch->then_case : branch->else_case);
+    }
+    if (const auto* let = stmt.As<Let>())
+      return eval_.Bind(eval_.Compute(let->var, let->value, false));
+    if (const auto* view = stmt.As<DeclareTensor>()) return eval_.Declare(view->tensor);
+    if (const auto* indirect = stmt.As<IndirectStore>()) return WriteIndirect(stmt, *indirect);
+    if (const auto* release = stmt.As<Free>()) return Forget(release->buffer);
+    if (IsBarrier(stmt)) return memory_.Barrier();
+    if (const auto* declaration = stmt.As<DeclareBuffer>()) {
+      eval_.Declare(declaration->buffer);
+    } else if (const auto* alloc = stmt.As<Alloc>()) {
+      if (!alloc->condition.defined() || eval_.Test(alloc->condition)) Forget(alloc->buffer);
+      Run(alloc->body);
+    } else {
+      eval_.Evaluate(stmt.As<Evaluate>()->value);
+    }
+  }
+
+  Evaluator& eval_;
+  Memory& memory_;
+  std::map<const Header*, bool> has_barrier_;
+};
+
+}  // namespace
+
+void RunStatements(const FuncNode& func, Evaluator& evaluator) {
+  Machine machine(evaluator);
+  for (const Stmt& stmt : func.setup) machine.Run(stmt);
+  machine.Run(func.body);
+  for (const Stmt& stmt : func.cleanup) machine.Run(stmt);
+}
+
+}  // namespace cinn_ir::detail
