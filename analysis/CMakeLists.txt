@@ -20,5 +20,6 @@ cinn_ir_add_library(
   src/simplifier.cc
   src/solver.cc
   src/tensor_data.cc
+  src/untyped.cc
   src/wrapping.cc)
 target_link_libraries(cinn_ir_analysis PUBLIC cinn_ir::compare PRIVATE fmt::fmt cinn_ir::isl)

@@ -1,11 +1,10 @@
 #include "signature.h"
 
+#include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/relation.h>
 #include <cinn_ir/rewriter.h>
-#include <cinn_ir/stack.h>
-#include <cinn_ir/substitute.h>
-#include <cinn_ir/traverse.h>
+#include <cinn_ir/visitor.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,39 +19,22 @@ namespace {
 class Uses {
  public:
   explicit Uses(const BothSides<LoweredFunc>& funcs) {
-    for (const LoweredFunc& func : funcs) {
-      Rewrite(func, [&](const Node& node) {
-        Note(node);
-        return node;
-      });
-    }
+    for (const LoweredFunc& func : funcs) ForEachNode(func, [&](const Node& node) { Note(node); });
   }
 
   bool InBounds(const Node& var) const { return bounds_.contains(var.header()); }
   bool InIndices(const Node& var) const { return InBounds(var) || indices_.contains(var.header()); }
-  /// Whether an untyped variable is in a bound or an index with no cast, which a float would need.
-  bool IsInteger(const Node& var) const { return uncast_.contains(var.header()); }
 
  private:
   using Vars = std::set<const detail::Header*>;
 
   void Add(Vars& vars, const List<Expr>& exprs) {
     for (const Expr& expr : exprs) {
-      bool has_untyped = false;
       AnyNode(expr, [&](const Node& node) {
         if (node.Is<VarNode>()) vars.insert(node.header());
-        has_untyped |= node.header()->type.is_unknown();
         return false;
       });
-      if (has_untyped) AddUncast(expr);
     }
-  }
-
-  void AddUncast(const Node& node) {
-    if (node.Is<Cast>() || !uncast_.insert(node.header()).second) return;
-    ForEachChild(node, [&](const Node& child, Role /*role*/) {
-      if (IsExpr(child.kind())) WithStack([&] { AddUncast(child); });
-    });
   }
 
   void Note(const Node& node) {
@@ -68,7 +50,6 @@ class Uses {
 
   Vars bounds_;
   Vars indices_;
-  Vars uncast_;
 };
 
 Type Shared(Type a, Type b, const Name& name) {
@@ -94,7 +75,7 @@ class Pairing {
     if (!uses_) uses_.emplace(funcs_);
     const bool indexes = uses_->InIndices(first) || uses_->InIndices(last);
     Signature::Entity entity;
-    if (type.is_unknown() ? uses_->IsInteger(first) || uses_->IsInteger(last)
+    if (type.is_unknown() ? indexes && IsInteger(vars)
                           : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
       // The prover's own variables start so.
       if (name.view().starts_with('?'))
@@ -156,8 +137,7 @@ class Pairing {
   void AddFreeVariables() {
     BothSides<std::vector<Node>> free;
     for (const Side side : {kBefore, kAfter}) {
-      if (IsDump(funcs_[side]->args)) free[side] = FreeNames(funcs_[side]);
-      std::erase_if(free[side], [](const Node& node) { return !node.Is<VarNode>(); });
+      if (IsDump(funcs_[side]->args)) free[side] = detail::FreeVariables(funcs_[side]);
       for (const Node& var : free[side]) {
         const std::string_view name = NameOf(var).view();
         if (!name.starts_with("threadIdx") && !name.starts_with("blockIdx")) continue;
@@ -216,6 +196,16 @@ class Pairing {
   }
 
  private:
+  /// Whether one of the two functions shows that of an untyped variable.
+  bool IsInteger(const BothSides<Node>& vars) {
+    for (const Side side : {kBefore, kAfter}) {
+      if (!vars[side].defined()) continue;
+      if (!integers_[side]) integers_[side].emplace(funcs_[side]);
+      if (!integers_[side]->MayBeFloat(Downcast<Expr>(vars[side]))) return true;
+    }
+    return false;
+  }
+
   static Expr Count(const std::vector<Expr>& extents) {
     Expr count = Int(1);
     for (const Expr& extent : extents) count = Times(count, extent);
@@ -268,6 +258,7 @@ class Pairing {
   Signature& signature_;
   const BothSides<LoweredFunc>& funcs_;
   std::optional<Uses> uses_;
+  BothSides<std::optional<detail::IntegersByUse>> integers_;
   /// For each symbol, all the values of its type.
   std::vector<Interval> wholes_;
   std::vector<bool> is_untyped_;

@@ -113,6 +113,41 @@ TEST(Dumps, TakeNoVariableUnderACastForAnInteger) {
             kExact);
 }
 
+TEST(Dumps, TakeNoVariableForAnIntegerThatCouldBeAFloat) {
+  // `s == s` is false for a NaN.
+  for (const char* elsewhere :
+       {"C[0] = A[select(s == s, 0, 1)]", "C[0] = A[select(s < t, 0, 1)]", "for (s, 0, n) C[s] = 0",
+        "for (s, 0, n) C[n + -s] = 0\n if (-s < t) C[0] = 1",
+        "ScheduleBlock(C) {\n attrs(at:expr(A[s]))\n C[0] = 0 }"}) {
+    const std::string rest = std::string("\n") + elsewhere;
+    EXPECT_FALSE(
+        Judged("_A, _B, _C, s, t, n", "B[0] = A[select(s == s, 0, 1)]" + rest, "B[0] = A[0]" + rest)
+            .IsProved())
+        << elsewhere;
+  }
+  for (const char* elsewhere :
+       {"for (i, 0, s) C[i] = 0", "if (s < 3) C[0] = 0", "if (s < t) for (i, 0, t) C[i] = 0"}) {
+    const std::string rest = std::string("\n") + elsewhere;
+    EXPECT_EQ(Summary(Judged("_A, _B, _C, s, t", "B[0] = A[select(s == s, 0, 1)]" + rest,
+                             "B[0] = A[0]" + rest)),
+              kExact)
+        << elsewhere;
+  }
+}
+
+TEST(Dumps, TakeNoParameterForAnIntegerByItsNamesake) {
+  EXPECT_FALSE(IrEquivalent(Parse("function f (_B, n, s) { B[n] = select(s == s, 1, 2) }"),
+                            Parse("function f (_B, s, n) { B[s] = 1 }"))
+                   .IsProved());
+}
+
+TEST(Dumps, AreProvedWhateverTheirRegionsName) {
+  EXPECT_EQ(Summary(Judged("_A, _B", "for (i, 0, S0) B[i] = A[i]",
+                           "for (i, 0, S0) ScheduleBlock(B) {\n"
+                           "read_buffers(_A[gone(0:4)], _A[S1(0:4)])\n B[i] = A[i] }")),
+            kExact);
+}
+
 TEST(Dumps, ListWhatTheyAssume) {
   const Equivalence result =
       Judged("_A, _B", "for (i, 0, S0) { B[i] = A[i] }",

@@ -392,6 +392,12 @@ TEST(Schedule, GuessesNoTypeForAGuardOfADump) {
     EXPECT_THAT(split("s, t", guard), testing::HasSubstr(guard));
 }
 
+TEST(Schedule, TakesNoVariableForAnIntegerByALoopOfItsName) {
+  EXPECT_THROW(IRSchedule(Parse("function f (_B, n, s) { for (s, 0, n) B[s] = 0\n"
+                                "if (s == s) B[0] = 1 }")),
+               ScheduleError);
+}
+
 TEST(Schedule, NamesEachLoopOfADeepNestOfNamesakes) {
   constexpr int kDepth = 1'000;
   std::string text;
