@@ -223,8 +223,8 @@ bool Differ::Sequence(const Group<LoweredFunc>& a, const Group<LoweredFunc>& b) 
     if (at.lhs != kNone && at.rhs != kNone) Bind(DefinedName(a[at.lhs]), DefinedName(b[at.rhs]));
   }
   for (const Match at : matches) {
-    reordered_ |= at.lhs != at.rhs;
     if (at.lhs != kNone && at.rhs != kNone) {
+      partners_[b[at.rhs].header()] = at.lhs;
       Item(a[at.lhs], at.lhs, b[at.rhs], at.rhs);
     } else {
       Unmatched(a, std::min(at.lhs, a.size()), b, std::min(at.rhs, b.size()), at.rhs == kNone);

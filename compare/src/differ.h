@@ -6,6 +6,7 @@
 #include <cinn_ir/detail/scoped_value.h>
 #include <cinn_ir/ir_diff.h>
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -63,8 +64,8 @@ class Differ : public Comparer<Differ, Mode::kGeneral> {
   Differ(const Root& lhs, const Root& rhs, const CompareOptions& options, bool functions_by_name);
 
   std::vector<Difference> TakeDifferences() { return std::move(differences_); }
-  /// Whether functions were paired out of their order.
-  bool reordered() const { return reordered_; }
+  /// For each function on the right that was paired by name, the position of its partner.
+  const std::map<const Header*, std::size_t>& partners() const { return partners_; }
 
   template <class F>
   bool At(const Step& lhs, const Step& rhs, const F& compare) {
@@ -150,7 +151,7 @@ class Differ : public Comparer<Differ, Mode::kGeneral> {
   Trail rhs_;
   Likeness likeness_;
   bool functions_by_name_;
-  bool reordered_ = false;
+  std::map<const Header*, std::size_t> partners_;
   Current current_;
   Kind statement_kind_ = Kind::kBlock;
   std::size_t before_statement_ = 0;        // How many differences there were at its start.

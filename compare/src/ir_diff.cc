@@ -64,6 +64,45 @@ std::string Hint(const Node& a, const Node& b, const CompareOptions& given) {
   return fmt::format("they are equal with {} ({})", flags, options);
 }
 
+Difference AsDifference(const Mismatch& mismatch, const Path& lhs, const Path& rhs) {
+  return {Difference::Kind::kChanged,
+          {SharedPath(lhs), mismatch.lhs()},
+          {SharedPath(rhs), mismatch.rhs()},
+          mismatch.reason()};
+}
+
+/// `program`, with the functions of each module in the order of their partners.
+Node InPartnersOrder(const Node& program, const detail::Differ& differ) {
+  if (!program.Is<ModuleNode>()) return program;
+  ModuleNode module = *program.As<ModuleNode>();
+  std::ranges::stable_sort(module.functions, {}, [&](const LoweredFunc& func) {
+    const auto found = differ.partners().find(func.header());
+    return found == differ.partners().end() ? 0 : found->second;
+  });
+  for (Module& inner : module.submodules)
+    inner = Downcast<Module>(WithStack([&] { return InPartnersOrder(inner, differ); }));
+  return Make(std::move(module));
+}
+
+/// The first difference that is left once the functions stand as `differ` paired them.
+std::optional<Difference> FirstByName(const detail::Root& lhs, const detail::Root& rhs,
+                                      const detail::Differ& differ, const CompareOptions& options) {
+  const Node ordered = InPartnersOrder(rhs.node(), differ);
+  const std::optional<Mismatch> first = FirstMismatch(lhs.node(), ordered, options);
+  if (!first) return std::nullopt;
+  Path path = first->rhs_path;
+  const std::vector<Waypoint> way = Follow(ordered, path);
+  for (std::size_t i = 1; i < way.size(); ++i) {
+    if (!way[i].node.Is<FuncNode>()) continue;
+    const Path to_module(path.data(), path.data() + way[i - 1].steps);
+    const Node module = Follow(rhs.node(), to_module).back().node;
+    const List<LoweredFunc>& functions = module.As<ModuleNode>()->functions;
+    const auto is_it = [&](const LoweredFunc& func) { return func.SameAs(way[i].node); };
+    path[way[i].steps - 1].index = std::ranges::find_if(functions, is_it) - functions.begin();
+  }
+  return AsDifference(*first, lhs.FromGiven(first->lhs_path), rhs.FromGiven(std::move(path)));
+}
+
 Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options, bool by_name) {
   if (IrEqual(a, b, options)) return {};
   // A file of several functions is a Module with no name, and a file of one is that function.
@@ -80,14 +119,14 @@ Diff FindDifferences(const Node& a, const Node& b, const CompareOptions& options
   detail::Differ differ(lhs, rhs, options, by_name);
   differ.Child(lhs.node(), rhs.node());
   Diff diff{differ.TakeDifferences(), {}};
-  if (diff.empty() && differ.reordered()) return diff;
-  if (diff.empty()) {
-    // All that differs was taken for the echo of something else.
+  // Differ trusts hashes, and may take all that differs for the echo of something else.
+  if (diff.empty() && by_name) {
+    std::optional<Difference> first = FirstByName(lhs, rhs, differ, options);
+    if (!first) return diff;
+    diff.differences.push_back(std::move(*first));
+  } else if (diff.empty()) {
     const Mismatch first = *FirstMismatch(a, b, options);
-    diff.differences.push_back({Difference::Kind::kChanged,
-                                {SharedPath(first.lhs_path), first.lhs()},
-                                {SharedPath(first.rhs_path), first.rhs()},
-                                first.reason()});
+    diff.differences.push_back(AsDifference(first, first.lhs_path, first.rhs_path));
   }
   diff.hint = Hint(a, b, options);
   return diff;

@@ -211,6 +211,24 @@ TEST(Diff, LongListsOfTwinsOrOfShuffledStatements) {
               HasSubstr("of which the first 200 are shown"));
 }
 
+TEST(Diff, ByNameOverlooksOnlyTheOrderOfFunctions) {
+  const std::string g = "function g () {}\n";
+  const auto f = [](const std::string& value) {
+    return "function f (out A: int64[4]) { for (i, 0, 4) A[i] = " + value + " }\n";
+  };
+  const auto nested = [](const std::string& text) {
+    return "Module m { Module n {" + text + "} }";
+  };
+  EXPECT_TRUE(IrDiffByName(Parse(g + f("i")), Parse(f("i") + g)).empty());
+  EXPECT_TRUE(IrDiffByName(Parse(nested(g + f("i"))), Parse(nested(f("i") + g))).empty());
+  EXPECT_TRUE(IrDiffByName(Parse(g), Parse("Module {" + g + "}")).empty());
+  // The second `i` is another variable, though no definition differs.
+  const Diff diff = IrDiffByName(Parse(nested(g + f("i"))), Parse(nested(f("(i: int64)") + g)));
+  ASSERT_EQ(diff.size(), 1);
+  EXPECT_THAT(ToString(diff.differences[0].lhs.path.ToPath()), HasSubstr("functions[1]"));
+  EXPECT_THAT(ToString(diff.differences[0].rhs.path.ToPath()), HasSubstr("functions[0]"));
+}
+
 TEST(Formats, Json) {
   EXPECT_EQ(Written(WriteJson, Compared("f()", "f()")), "{\"equal\": true, \"differences\": []}\n");
   EXPECT_EQ(Written(WriteJson, Compared("f()\ng()", "f()\n  h(\"\xc3\xa9\")\ng()")),
