@@ -11,6 +11,7 @@ nanobind_add_module(
   src/gil.cc
   src/module.cc
   src/nodes.cc
+  src/passes.cc
   src/proving.cc
   src/running.cc
   src/schedule.cc

@@ -30,7 +30,7 @@ def run(
     """
     from . import _arrays  # NumPy takes longer to import than this whole package.
 
-    function = _function(func)
+    function = _core._sole_function(as_node(func))
     declared = _parameters(function)
     if not isinstance(arguments, Mapping):
         if len(arguments) > len(declared):
@@ -53,18 +53,9 @@ def seeded_arguments(
     """Small whole numbers for every parameter, so that sums of them are exact in any order."""
     from . import _arrays
 
-    function = _function(func)
+    function = _core._sole_function(as_node(func))
     drawn = _core._seeded_arguments(function, seed, dict(scalars or {}))
     return {name: _arrays.unpack(drawn[name]) for name in _parameters(function)}
-
-
-def _function(program: Program) -> _core.LoweredFunc:
-    node = as_node(program)
-    if isinstance(node, _core.Module) and len(node.functions) == 1 and not node.submodules:
-        return node.functions[0]
-    if not isinstance(node, _core.LoweredFunc):
-        raise TypeError(f"expected one function, got {type(node).__name__}")
-    return node
 
 
 def _parameters(func: _core.LoweredFunc) -> dict[str, _core.Var | _core.Buffer]:

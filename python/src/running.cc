@@ -1,7 +1,6 @@
-// The passes, the verifier and the interpreter.
+// What running.py calls.
+#include <cinn_ir/functions.h>
 #include <cinn_ir/interpreter.h>
-#include <cinn_ir/passes.h>
-#include <cinn_ir/verify.h>
 
 #include <cstring>
 
@@ -31,39 +30,14 @@ struct Convert<TensorData> {
   static std::string Hint(Flow /*flow*/) { return "tuple[Type, tuple[int, ...], bytes]"; }
 };
 
-namespace {
-
-using Effects = std::map<std::string, Effect>;
-
-template <PassResult (*kPass)(const Node&)>
-Node Pass(const Node& program) {
-  return WithoutGil([&] { return kPass(program).program; });
-}
-
-}  // namespace
-
-void BindPasses(nb::module_& module) {
-  Define(
-      module, "verify", "program", "Raises VerifyError on the first problem.",
-      +[](const Node& program) { WithoutGilIfLarge(program, [&] { Verify(program); }); });
-  Define(
-      module, "cse", "program effects=",
-      "Binds each repeated expression once. `effects` says what callees do, by name.",
-      +[](const Node& program, const Effects& effects) {
-        return WithoutGil([&] { return Cse(program, {effects}).program; });
-      });
-  Define(module, "simplify", "program", "Folds constants, identities and index arithmetic.",
-         Pass<Simplify>);
-  Define(module, "lower", "program", "Lowers to plain loops over flat buffers.", Pass<Lower>);
-  Define(
-      module, "run_passes", "program names effects=", "Runs passes by name, in order.",
-      +[](const Node& program, const std::vector<std::string>& names, const Effects& effects) {
-        return WithoutGil([&] { return RunPasses(program, names, {effects}).program; });
-      });
-}
-
 void BindInterpreter(nb::module_& module) {
   module.attr("_MAX_STEPS") = RunOptions().max_steps;
+  Define(
+      module, "_sole_function", "program", "", +[](nb::handle program) {
+        LoweredFunc func = SoleFunction(FromPython<Node>(program));
+        if (!func.defined()) ThrowWrongType(program, "one function");
+        return func;
+      });
   Define(
       module, "_interpret", "func arguments seed max_steps", "",
       +[](const LoweredFunc& func, const Arguments& arguments, std::uint64_t seed,
