@@ -123,6 +123,9 @@ Report ComparePasses(const SourceText& log, const CompareOptions& options) {
       section.status = Status::kAppeared;
     } else {
       section = CompareSides(jobs[i].before->program, after.program, options);
+      // What the options call unchanged may still mean something else, which a proof must see.
+      section.lhs = jobs[i].before->program;
+      section.rhs = after.program;
       if (jobs[i].skips_a_dump && !section.diff.empty())
         section.note =
             "this includes what the dump before it, which could not be read, may have changed";

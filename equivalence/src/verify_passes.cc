@@ -1,11 +1,19 @@
 #include <cinn_ir/equivalence_report.h>
 #include <cinn_ir/escape.h>
+#include <cinn_ir/ir_equal.h>
 #include <cinn_ir/parallel.h>
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
 
 namespace cinn_ir {
 namespace {
+
+/// Of all that a comparison can overlook, only a renaming is sure to keep the meaning.
+bool MayChangeMeaning(const Section& section) {
+  if (section.status == Section::Status::kChanged) return true;
+  return section.status == Section::Status::kSame && section.lhs.node.defined() &&
+         !IrEqual(section.lhs.node, section.rhs.node, {.names = Names::kAlpha});
+}
 
 Equivalence Judge(const Section& section, const EquivalenceOptions& options) {
   try {
@@ -28,8 +36,11 @@ Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
   std::vector<Equivalence> results(report.sections.size(), {Verdict::kEquivalent});
   ParallelFor(results.size(), [&](std::size_t i) {
     Section& section = report.sections[i];
-    if (section.status == Section::Status::kCutOff) results[i].verdict = Verdict::kUnknown;
-    if (section.status != Section::Status::kChanged) return;
+    if (section.status == Section::Status::kCutOff ||
+        section.status == Section::Status::kUnreadable) {
+      results[i].verdict = Verdict::kUnknown;
+    }
+    if (!MayChangeMeaning(section)) return;
     results[i] = Judge(section, check.options);
     if (!section.note.empty()) section.note += '\n';
     section.note += EquivalenceText(results[i], section.lhs, section.rhs);

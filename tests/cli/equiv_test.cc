@@ -90,5 +90,20 @@ TEST_F(Equiv, NamesTheFirstPassThatChangedTheMeaning) {
   EXPECT_THAT(bad.out, HasSubstr("bad.log:13:5: this stores"));
 }
 
+TEST_F(Equiv, VerifiesThePassesThatTheOptionsCallUnchanged) {
+  const auto log = [&](const std::string& before, const std::string& after) {
+    const std::string head = "I1119 10:56:46.273334 69953 optimize.cc:66] After P:function f ";
+    folder_.Write("a.log", head + before + "\n" + head + after + "\n");
+  };
+  log("(_A) { A[0] = x - y }", "(_A) { A[0] = y - x }");
+  EXPECT_EQ(RunIn(folder_, "cinn-ir passes a.log --verify --map-free-vars").code, 1);
+  log("(out A: int32[1]) { A[0] = Constant(int32[1], [1])[0] }",
+      "(out A: int32[1]) { A[0] = Constant(int32[1], [2])[0] }");
+  EXPECT_EQ(RunIn(folder_, "cinn-ir passes a.log --verify --ignore constant-data").code, 1);
+  log("(_A) { A[0] = 1 }", "(_A) { A[0] = = }");
+  EXPECT_THAT(RunIn(folder_, "cinn-ir passes a.log --verify").out,
+              HasSubstr("1 of the passes could not be verified"));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test
