@@ -33,5 +33,6 @@ cinn_ir_add_library(
   src/terms.cc
   src/tracer.cc
   src/trial.cc
+  src/tvm_threads.cc
   src/verify_passes.cc)
 target_link_libraries(cinn_ir_equivalence PUBLIC cinn_ir::analysis PRIVATE fmt::fmt)

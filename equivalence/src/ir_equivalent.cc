@@ -12,6 +12,7 @@
 #include "extract.h"
 #include "prover.h"
 #include "runs.h"
+#include "tvm_threads.h"
 
 namespace cinn_ir {
 namespace proving {
@@ -321,10 +322,12 @@ std::string_view ToString(Verdict verdict) {
 }
 
 Equivalence IrEquivalent(const Node& before, const Node& after, const EquivalenceOptions& options) {
-  Equivalence result =
-      proving::Inquiry({proving::FunctionIn(before, "before"), proving::FunctionIn(after, "after")},
-                       options)
-          .Run();
+  const proving::BothSides<LoweredFunc> funcs = {proving::FunctionIn(before, "before"),
+                                                 proving::FunctionIn(after, "after")};
+  Equivalence result = proving::Inquiry(funcs, options).Run();
+  if (std::optional<std::string> doubt = proving::DoubtAboutTvmThreads(result, funcs)) {
+    return {Verdict::kUnknown, std::move(*doubt)};
+  }
   if (!result.counterexample) return result;
   for (Counterexample::Place& place : result.counterexample->places) {
     if (!(place.in_before ? before : after).Is<ModuleNode>()) continue;

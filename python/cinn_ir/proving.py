@@ -7,7 +7,6 @@ from typing import Literal, NoReturn
 
 from . import _core
 from ._inputs import Program, as_node
-from ._tvm_threads import MENDABLE_FAULTS, contested_buffer, has_tvm_threads
 from .errors import Fault, MismatchError
 
 __all__ = ["Counterexample", "Equivalence", "assert_ir_equivalent", "ir_equivalent"]
@@ -53,33 +52,10 @@ def ir_equivalent(
     before: Program, after: Program, *, budget: float = _core._BUDGET, bounded_fallback: bool = True
 ) -> Equivalence:
     """Parameters pair by position. Past `budget` seconds the verdict is unknown."""
-    programs = as_node(before), as_node(after)
-    fields = _core._judge(*programs, budget, bounded_fallback)
+    fields = _core._judge(as_node(before), as_node(after), budget, bounded_fallback)
     if fields["counterexample"] is not None:
         fields["counterexample"] = Counterexample(**fields["counterexample"])
-    result = Equivalence(**fields)
-    if (doubt := _doubt_about_threads(result, *programs)) is not None:
-        return Equivalence("unknown", False, doubt, (), None, f"unknown: {doubt}\n")
-    return result
-
-
-def _doubt_about_threads(result: Equivalence, before: _core.Node, after: _core.Node) -> str | None:
-    """Why the result may not hold for the code that TVM makes of its bound loops."""
-    if (example := result.counterexample) is not None and example.fault is not None:
-        faulty = before if example.fault_is_in_before else after
-        if example.fault in MENDABLE_FAULTS and has_tvm_threads(faulty):
-            return (
-                "TVM's compiler adds barriers and cross-thread reductions, and merges virtual "
-                f"threads. None of that is modelled, and as written {result.reason}"
-            )
-    elif result.verdict != "unknown":
-        for side, program in (("before", before), ("after", after)):
-            if has_tvm_threads(program) and (name := contested_buffer(program)) is not None:
-                return (
-                    f"{side} updates {name} outside the loop of one of its thread axes. "
-                    "In TVM's code each of those threads does so, and they may race"
-                )
-    return None
+    return Equivalence(**fields)
 
 
 def assert_ir_equivalent(
@@ -93,11 +69,6 @@ def assert_ir_equivalent(
     """Raises MismatchError unless the two are proved equivalent, so an unknown verdict fails."""
     __tracebackhide__ = True
     programs = as_node(before), as_node(after)
-    if any(map(has_tvm_threads, programs)):
-        result = ir_equivalent(*programs, budget=budget, bounded_fallback=bounded_fallback)
-        if result.verdict != "equivalent" and (bit_exact or not result.proved):
-            raise MismatchError(result.report)
-        return
     failure = _core._check_equivalent(*programs, bit_exact, budget, bounded_fallback)
     if failure is not None:
         raise MismatchError(failure)

@@ -168,6 +168,24 @@ TEST(Unknown, SaysWhatItCannotFollow) {
               HasSubstr("the parameters do not pair"));
 }
 
+TEST(Unknown, IsWhatDependsOnHowTvmRunsThreads) {
+  const auto judged = [](const std::string& kernel, const std::string& attrs) {
+    const std::string head = "function f (inout B: int32[4], out C: int32[4, 4]) ";
+    return Summary(IrEquivalent(
+        Parse(head + "for (i, 0, 4) { B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0 }"),
+        Parse(head + attrs + " thread_bind[blockIdx.x] for (i, 0, 4) {" + kernel + "}")));
+  };
+  const std::string threads = "thread_bind[threadIdx.x] for (j, 0, 4) ";
+  const std::string outside = "B[i] = B[i] + 1\n" + threads + "C[i, j] = 0";
+  const std::string racing = threads + "{ B[i] = B[i] + 1\n C[i, j] = 0 }";
+  const std::string from_tvm = "@attrs(tvm.threads:true)";
+  EXPECT_EQ(judged(outside, ""), kExact);
+  EXPECT_THAT(judged(outside, from_tvm), StartsWith("unknown: after updates B outside the loop"));
+  EXPECT_THAT(judged(racing, ""), StartsWith("different: after has a fault: race"));
+  EXPECT_THAT(judged(racing, from_tvm), StartsWith("unknown: TVM's compiler adds barriers"));
+  EXPECT_EQ(judged("B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0", from_tvm), kExact);
+}
+
 TEST(Unknown, IsAllThatNoTimeGives) {
   const Equivalence result = IrEquivalent(Parse(Matmul("true")), Parse(Matmul("k != 1000")),
                                           {std::chrono::milliseconds(0)});

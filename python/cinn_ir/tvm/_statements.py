@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tvm import tirx
 
-from .. import _core, _tvm_threads
+from .. import _core
 from .._core import Expr, Stmt
 from ._buffers import convert_region, define_buffer, define_view, end_of
 from ._placement import private_buffers
@@ -57,7 +57,7 @@ class _Statements:
         if sizes:
             values.marks.attrs["tvm.sizes"] = len(sizes)
         if self._has_threads:
-            values.marks.attrs[_tvm_threads.MARK] = True
+            values.marks.attrs["tvm.threads"] = True
         attrs = values.attrs(func, func.attrs, values.marks.attrs)
         return _core.LoweredFunc(name, args, body, attrs=attrs)
 
