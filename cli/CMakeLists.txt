@@ -5,10 +5,13 @@ add_executable(
   diff.cc
   equiv.cc
   hash.cc
+  input.cc
   inspect.cc
   main.cc
   opt.cc
   output.cc
+  passes.cc
+  proof_flags.cc
   run.cc
   schedule.cc)
 target_link_libraries(cinn-ir PRIVATE cinn_ir::cinn_ir CLI11::CLI11 fmt::fmt)

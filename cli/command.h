@@ -1,10 +1,7 @@
-// What the subcommands share. Each is one file with one Add function, listed in main.cc.
+// What the subcommands share. Each has an Add function, listed in main.cc.
 #pragma once
 
 #include <cinn_ir/compare_options.h>
-#include <cinn_ir/equivalence_report.h>
-#include <cinn_ir/func.h>
-#include <cinn_ir/report.h>
 
 #include <cstdint>
 #include <functional>
@@ -41,16 +38,6 @@ class Command {
   CLI::App& app_;
 };
 
-/// What the subcommands that prove have in common.
-struct ProofFlags {
-  void AddTo(Command& command);
-  EquivalenceCheck Check() const;
-  ExitCode CodeFor(Verdict verdict) const;
-
-  bool bit_exact = false;
-  double seconds = 10;
-};
-
 /// What a subcommand does once its arguments are read. An Error from it gives kUnusable.
 using Action = std::function<ExitCode()>;
 
@@ -64,13 +51,5 @@ Action AddHash(Command& command);
 Action AddDedup(Command& command);
 Action AddRun(Command& command);
 Action AddSchedule(Command& command);
-
-bool IsFolder(const std::string& path);
-
-/// Writes each problem that Verify finds to standard error, at its place.
-bool PassesVerify(const Source& source);
-
-/// Throws Error unless the source holds exactly one function.
-LoweredFunc OnlyFunction(const Source& source);
 
 }  // namespace cinn_ir::cli

@@ -1,4 +1,4 @@
-// `diff` and `passes`.
+// `diff`.
 #include <cinn_ir/escape.h>
 #include <cinn_ir/ir_equal.h>
 #include <cinn_ir/regression.h>
@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "command.h"
+#include "input.h"
 #include "output.h"
 
 namespace cinn_ir::cli {
@@ -16,13 +17,10 @@ struct DiffArguments {
   CompareOptions options;
   std::string format = "text";
   bool quiet = false;
-  bool verify = false;
-  ProofFlags proof;
 };
 
 ExitCode DiffFiles(const DiffArguments& args) {
-  if (args.files[0] == "-" && args.files[1] == "-")
-    throw Error("only one side can be standard input");
+  RequireStandardInputOnce(args.files);
   // Freeing a large program takes time, and the process is about to end.
   static const auto& kSides = *new auto(ReadPair(args.files[0], args.files[1], args.options));
   if (args.quiet) return IrEqual(kSides[0].node, kSides[1].node, args.options) ? kSame : kDifferent;
@@ -49,11 +47,6 @@ ExitCode DiffFolders(const DiffArguments& args) {
 
 }  // namespace
 
-bool IsFolder(const std::string& path) {
-  std::error_code unreadable;
-  return path != "-" && std::filesystem::is_directory(path, unreadable);
-}
-
 Action AddDiff(Command& command) {
   auto args = std::make_shared<DiffArguments>();
   command.Value("A", args->files[0], "A file, a folder, or - for standard input");
@@ -64,23 +57,6 @@ Action AddDiff(Command& command) {
   return [args] {
     return IsFolder(args->files[0]) || IsFolder(args->files[1]) ? DiffFolders(*args)
                                                                 : DiffFiles(*args);
-  };
-}
-
-Action AddPasses(Command& command) {
-  auto args = std::make_shared<DiffArguments>();
-  command.Value("LOG", args->files[0], "A glog log, or - for standard input");
-  command.Comparing(args->options);
-  command.Choice("--format", args->format, {"text", "json", "html"}, "The form of the report");
-  command.Flag("--verify", args->verify, "Prove that each pass kept the meaning");
-  args->proof.AddTo(command);
-  return [args] {
-    Report report = ComparePasses(SourceText::Read(args->files[0]), args->options);
-    const ExitCode code =
-        args->verify ? args->proof.CodeFor(VerifyPasses(report, args->proof.Check())) : kSame;
-    Show(report, args->format);
-    const bool none_read = report.Count(Section::Status::kCutOff) == report.sections.size();
-    return none_read || report.Count(Section::Status::kUnreadable) > 0 ? kUnusable : code;
   };
 }
 

@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "command.h"
+#include "input.h"
+#include "proof_flags.h"
 
 namespace cinn_ir::cli {
 
@@ -20,9 +22,7 @@ Action AddEquiv(Command& command) {
   flags->proof.AddTo(command);
   command.Choice("--format", flags->format, {"text", "json"}, "The form of the report");
   return [flags] {
-    if (flags->files[0] == "-" && flags->files[1] == "-") {
-      throw Error("only one side can be standard input");
-    }
+    RequireStandardInputOnce(flags->files);
     const Source before(SourceText::Read(flags->files[0]));
     const Source after(SourceText::Read(flags->files[1]));
     for (const Source* source : {&before, &after}) {
@@ -35,24 +35,6 @@ Action AddEquiv(Command& command) {
     std::cout << show(result, Program(before), Program(after));
     return flags->proof.CodeFor(result.verdict);
   };
-}
-
-void ProofFlags::AddTo(Command& command) {
-  command.Flag("--bit-exact", bit_exact, "Count a change of rounding as a difference");
-  command.Value("--budget", seconds,
-                "Seconds for one proof, after which it is unknown; 10 by default");
-}
-
-EquivalenceCheck ProofFlags::Check() const {
-  constexpr double kLongest = 1e7;
-  if (!(seconds > 0)) throw Error("--budget takes a number of seconds above 0");
-  const std::chrono::duration<double> budget(std::min(kLongest, seconds));
-  return {bit_exact, {std::chrono::ceil<std::chrono::milliseconds>(budget)}};
-}
-
-ExitCode ProofFlags::CodeFor(Verdict verdict) const {
-  if (verdict == Verdict::kUnknown) return kUndecided;
-  return Equivalence{verdict}.IsProved(bit_exact) ? kSame : kDifferent;
 }
 
 }  // namespace cinn_ir::cli

@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "command.h"
+#include "input.h"
 
 namespace cinn_ir::cli {
 namespace {
@@ -48,6 +49,7 @@ class Progress {
 };
 
 std::vector<std::string> Expand(const std::vector<std::string>& paths) {
+  RequireStandardInputOnce(paths);
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     if (!IsFolder(path)) {

@@ -1,21 +1,14 @@
 // `fmt` and `check`.
 #include <cinn_ir/printer.h>
 #include <cinn_ir/source.h>
-#include <cinn_ir/verify.h>
 
 #include <iostream>
 #include <memory>
 
 #include "command.h"
+#include "input.h"
 
 namespace cinn_ir::cli {
-
-bool PassesVerify(const Source& source) {
-  const std::vector<Problem> problems = FindProblems(source.root());
-  for (const Problem& problem : problems)
-    std::cerr << source.text().Report(source.Locate(problem.path), problem.message) << '\n';
-  return problems.empty();
-}
 
 Action AddFmt(Command& command) {
   auto file = std::make_shared<std::string>();

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "command.h"
+#include "input.h"
 
 namespace cinn_ir::cli {
 

@@ -1,6 +1,8 @@
 // Where a subcommand's results go.
 #pragma once
 
+#include <cinn_ir/report.h>
+
 #include <string>
 
 #include "command.h"

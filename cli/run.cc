@@ -1,6 +1,4 @@
 // `run`.
-#include <cinn_ir/escape.h>
-#include <cinn_ir/functions.h>
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/source.h>
@@ -10,6 +8,7 @@
 #include <memory>
 
 #include "command.h"
+#include "input.h"
 
 namespace cinn_ir::cli {
 namespace {
@@ -28,12 +27,6 @@ std::map<std::string, double> Scalars(const std::vector<std::string>& settings) 
 }
 
 }  // namespace
-
-LoweredFunc OnlyFunction(const Source& source) {
-  LoweredFunc func = SoleFunction(source.root());
-  if (!func.defined()) throw Error(Printable(source.text().name()) + " must hold one function");
-  return func;
-}
 
 Action AddRun(Command& command) {
   struct Flags {

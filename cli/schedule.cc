@@ -3,10 +3,13 @@
 #include <cinn_ir/printer.h>
 #include <cinn_ir/source.h>
 
+#include <array>
 #include <iostream>
 #include <memory>
 
 #include "command.h"
+#include "input.h"
+#include "proof_flags.h"
 
 namespace cinn_ir::cli {
 namespace {
@@ -57,6 +60,7 @@ Action AddSchedule(Command& command) {
   command.Flag("--verify", flags->verify, "Prove that the steps kept the meaning");
   flags->proof.AddTo(command);
   return [flags] {
+    RequireStandardInputOnce(std::array{flags->file, flags->steps});
     const Source source(SourceText::Read(flags->file));
     if (!PassesVerify(source)) return kUnusable;
     const IRSchedule start(source.root());

@@ -87,6 +87,14 @@ TEST_F(Cli, UnusableInput) {
   EXPECT_EQ(Run("hash huge.ir").err, "huge.ir: the text is larger than the limit of 2 GiB\n");
 }
 
+TEST_F(Cli, StandardInputIsReadOnce) {
+  for (const std::string command : {"diff", "equiv", "schedule", "hash", "dedup"}) {
+    const Outcome outcome = Run(command + " - - < a.ir");
+    EXPECT_EQ(outcome.code, 2) << command;
+    EXPECT_EQ(outcome.err, "cinn-ir: only one file can be standard input\n") << command;
+  }
+}
+
 TEST_F(Cli, AnOutputFileIsReplacedWholeOrNotAtAll) {
   const std::string file = folder_.Write("out", "old");
   std::string text;
