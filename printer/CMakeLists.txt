@@ -3,6 +3,7 @@ cinn_ir_add_library(
   src/lexer.cc
   src/literals.cc
   src/log_reader.cc
+  src/parser.cc
   src/read_attrs.cc
   src/read_block.cc
   src/read_expr.cc

@@ -1,8 +1,7 @@
-// The reader's errors, and the reading of a whole text.
+// What the reader's parts share: its errors, and its trade of statements.
 #include "reader.h"
 
 #include <cinn_ir/log_reader.h>
-#include <cinn_ir/parser.h>
 #include <cinn_ir/traverse.h>
 #include <fmt/core.h>
 
@@ -10,8 +9,7 @@
 #include <bit>
 #include <boost/container/small_vector.hpp>
 
-namespace cinn_ir {
-namespace text {
+namespace cinn_ir::text {
 namespace {
 
 /// Whether a message that ends with `part` would be as long as glog allows, given that a prefix
@@ -26,11 +24,6 @@ bool EndsAtGlogLimit(std::string_view text, Span part) {
                             ? 0
                             : std::count(message.begin(), message.end(), '\r'));
   return size + kLongestLead >= kGlogMessageLimit && size <= kGlogMessageLimit + 2;
-}
-
-template <class T>
-void Append(std::vector<T>& to, const std::vector<T>& from) {
-  to.insert(to.end(), from.begin(), from.end());
 }
 
 /// Points the anchors of `from`, and of the statements in it, at their counterparts in `to`.
@@ -50,38 +43,6 @@ void MoveAnchors(const Node& from, const Node& to, std::span<Anchor> anchors) {
   ForEachChild(from, [&](const Node& child, Role /*role*/) {
     if (holds_statements(child)) MoveAnchors(child, *children.at(next++), anchors);
   });
-}
-
-Node Assemble(Items items) {
-  if (items.other.defined()) return items.other;
-  if (items.functions.size() + items.modules.size() > 1) {
-    return Make(ModuleNode{.functions = std::move(items.functions),
-                           .submodules = std::move(items.modules)});
-  }
-  if (!items.functions.empty()) return items.functions.front();
-  if (!items.modules.empty()) return items.modules.front();
-  Body block(std::move(items.stmts));
-  if (block->stmts.size() != 1) return block;
-  const auto* value = block->stmts.front().As<Evaluate>();
-  return value != nullptr ? Node(value->value) : Node(block->stmts.front());
-}
-
-Items ReadLog(const SourceText& source, Sharing sharing, Reader::Output output) {
-  const std::vector<LoggedDump> dumps = FindDumps(source.text());
-  if (dumps.empty()) source.Fail({}, "this is a glog log with no IR dump in it");
-  Items all;
-  for (const LoggedDump& dump : dumps) {
-    Items items = Reader(source, dump.span, sharing, output).ReadItems();
-    Append(all.functions, items.functions);
-    Append(all.modules, items.modules);
-    if (!items.stmts.empty()) all.stmts.push_back(Body(std::move(items.stmts)));
-    if (!all.stmts.empty() && !(all.functions.empty() && all.modules.empty())) {
-      source.Fail(
-          dump.span,
-          "this log has both functions and bare statements; `cinn-ir passes` reads such logs");
-    }
-  }
-  return all;
 }
 
 }  // namespace
@@ -133,44 +94,4 @@ void Reader::Fail(Span span, std::string_view message) const {
                 : std::string(message));
 }
 
-Node ReadProgram(const SourceText& source, std::optional<Span> part, Sharing sharing,
-                 Reader::Output output) {
-  const Span whole = {0, static_cast<std::uint32_t>(source.text().size())};
-  try {
-    return Assemble(Reader(source, part.value_or(whole), sharing, output).ReadItems());
-  } catch (const ParseError&) {
-    // No glog prefix is valid IR, so a text that parses is never searched for one.
-    if (part || !IsLog(source.text())) throw;
-  }
-  if (output.anchors != nullptr) output.anchors->clear();
-  return Assemble(ReadLog(source, sharing, output));
-}
-
-}  // namespace text
-
-namespace {
-
-template <class H>
-H Expecting(const Node& node) {
-  if (H::Holds(node.kind())) return Downcast<H>(node);
-  throw ParseError(fmt::format("<text>:1:1: expected {}, but the text holds a {}", H::kExpected,
-                               KindName(node.kind())),
-                   {1, 1});
-}
-
-}  // namespace
-
-Node Parse(std::string_view text, std::string_view name) {
-  return text::ReadProgram(SourceText::Copy(name, text), std::nullopt, Sharing::kTree, {});
-}
-
-Expr ParseExpr(std::string_view text) { return Expecting<Expr>(Parse(text)); }
-
-Stmt ParseStmt(std::string_view text) {
-  const Node node = Parse(text);
-  return IsExpr(node.kind()) ? Make(Evaluate{Downcast<Expr>(node)}) : Expecting<Stmt>(node);
-}
-
-LoweredFunc ParseFunc(std::string_view text) { return Expecting<LoweredFunc>(Parse(text)); }
-
-}  // namespace cinn_ir
+}  // namespace cinn_ir::text

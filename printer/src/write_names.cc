@@ -26,6 +26,9 @@ bool IsTemplateSuffix(std::string_view text) {
   return text.size() <= kLongest && (text.empty() || text[0] == '<');
 }
 
+/// `(buffer and x)` would read as a conjunction.
+bool IsOperatorWord(const Name& name) { return name.view() == "and" || name.view() == "or"; }
+
 bool IsUndeclared(const Buffer& buffer) { return buffer.SameAs(UndeclaredBuffer(buffer->name)); }
 
 }  // namespace
@@ -117,16 +120,14 @@ void Writer::BufferProperties(const BufferNode& buffer) {
 
 void Writer::Write(const BufferNode& node) {
   Put("buffer ");
-  PutName(node.name, node.name.view() == "and" || node.name.view() == "or" ? Place::kAnywhere
-                                                                           : Place::kAfterKeyword);
+  PutName(node.name, IsOperatorWord(node.name) ? Place::kAnywhere : Place::kAfterKeyword);
   Storage(node.type, node.shape);
   BufferProperties(node);
 }
 
 void Writer::Write(const TensorNode& node) {
   Put("tensor ");
-  PutName(node.name, node.name.view() == "and" || node.name.view() == "or" ? Place::kAnywhere
-                                                                           : Place::kAfterKeyword);
+  PutName(node.name, IsOperatorWord(node.name) ? Place::kAnywhere : Place::kAfterKeyword);
   Storage(node.type, node.shape);
   Put(" on ");
   UseBuffer(node.buffer, node.buffer->name.view().starts_with('_') ? "_" : "");
