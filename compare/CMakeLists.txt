@@ -19,6 +19,7 @@ cinn_ir_add_library(
   src/ir_hash.cc
   src/likeness.cc
   src/log_passes.cc
+  src/mismatch.cc
   src/parallel.cc
   src/places.cc
   src/read_pair.cc

@@ -8,15 +8,6 @@
 #include <algorithm>
 
 namespace cinn_ir::detail {
-namespace {
-
-Path FromRoot(const Program& program, const Path& path) {
-  Path whole = program.prefix;
-  whole.insert(whole.end(), path.begin(), path.end());
-  return whole;
-}
-
-}  // namespace
 
 std::optional<Place> PlaceOf(const Section& section, const Difference& difference, bool on_left) {
   if (difference.kind == (on_left ? Difference::Kind::kInserted : Difference::Kind::kRemoved))
@@ -29,7 +20,7 @@ std::optional<Place> PlaceOf(const Section& section, const Difference& differenc
     return place;
   }
   const SourceText& text = program.source->text();
-  Span span = program.source->Locate(FromRoot(program, place.path));
+  Span span = program.source->Locate(program.FromRoot(place.path));
   // A field with no text of its own is shown as the first line of its statement.
   if (difference.is_wrapper || (!IsExpr(end.node.kind()) && end.steps < place.path.size())) {
     std::string_view head = text.Text(span);
@@ -47,7 +38,7 @@ std::vector<std::size_t> EnclosingLines(const Program& program, const Place& pla
   if (!place.span) return {};
   const SourceText& text = program.source->text();
   std::vector<std::size_t> lines;
-  for (const Span span : program.source->Enclosing(FromRoot(program, place.path))) {
+  for (const Span span : program.source->Enclosing(program.FromRoot(place.path))) {
     const std::size_t line = text.LineOf(span.begin);
     if (line < text.LineOf(place.span->begin) && (lines.empty() || lines.back() != line))
       lines.push_back(line);
@@ -68,10 +59,10 @@ std::size_t LineOfGap(const Program& program, Path path) {
                                 path[path.size() - 2].name == "functions" ||
                                 path[path.size() - 2].name == "temp_buffers";
   if (path.back().kind != PathStep::Kind::kMissingIndex || !among_statements)
-    return text.LineOf(program.source->Locate(FromRoot(program, path)).begin);
+    return text.LineOf(program.source->Locate(program.FromRoot(path)).begin);
   const std::size_t index = path.back().index;
   path.back() = PathStep::Index(index == 0 ? 0 : index - 1);
-  const Span neighbour = program.source->Locate(FromRoot(program, path));
+  const Span neighbour = program.source->Locate(program.FromRoot(path));
   return index == 0 ? text.LineOf(neighbour.begin) : text.LineOf(neighbour.end - 1) + 1;
 }
 

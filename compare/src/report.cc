@@ -12,10 +12,9 @@ namespace cinn_ir {
 namespace {
 
 bool IsImplied(const Program& program, const Difference::Side& side) {
-  Path path = side.path.ToPath();
+  const Path path = side.path.ToPath();
   if (!path.empty() && path.back().is_missing()) return true;
-  path.insert(path.begin(), program.prefix.begin(), program.prefix.end());
-  return program.source && program.source->IsImplied(path);
+  return program.source && program.source->IsImplied(program.FromRoot(path));
 }
 
 }  // namespace
@@ -33,6 +32,12 @@ Program::Program(const Node& ir, const std::string& name) : node(detail::Unwrapp
   } catch (const Error&) {
     source.reset();  // It holds a user's object, or is nested too deep. Paths will have to do.
   }
+}
+
+Path Program::FromRoot(const Path& path) const {
+  Path whole = prefix;
+  whole.insert(whole.end(), path.begin(), path.end());
+  return whole;
 }
 
 Section CompareSides(Program lhs, Program rhs, const CompareOptions& options,

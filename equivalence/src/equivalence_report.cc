@@ -16,12 +16,11 @@ constexpr std::size_t kMostInputsShown = 12;
 
 std::optional<Span> SpanOf(const Program& program, const Path& path) {
   if (!program.source) return std::nullopt;
-  Path whole = program.prefix;
   // A module of one is printed as its function.
   const bool is_unwrapped =
       program.node.Is<FuncNode>() && !path.empty() && path[0].name == "functions";
-  whole.insert(whole.end(), path.begin() + (is_unwrapped ? 2 : 0), path.end());
-  return program.source->Locate(whole);
+  return program.source->Locate(
+      program.FromRoot({path.begin() + (is_unwrapped ? 2 : 0), path.end()}));
 }
 
 std::string Shown(const Program& program, const Path& path, const std::string& note) {

@@ -22,6 +22,9 @@ struct Program {
   /// IR that was never text. It is printed, unless that would be huge or could not be read back.
   Program(const Node& ir, const std::string& name);
 
+  /// A path from `node`, as one from the root of `source`.
+  Path FromRoot(const Path& path) const;
+
   Node node;
   std::optional<Source> source;
   Path prefix;
