@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "extractor.h"
 #include "indices.h"
@@ -17,7 +16,7 @@ namespace {
 constexpr std::int64_t kSmallOffset = std::int64_t{1} << 30;
 
 Expr CountOf(const std::vector<Expr>& shape, const Simplifier& known) {
-  return Tidy(std::accumulate(shape.begin(), shape.end(), Int(1), Times), known);
+  return Tidy(ProductOf(shape), known);
 }
 
 std::vector<Expr> CellAt(Expr offset, const std::vector<Expr>& shape, const Simplifier& known) {
@@ -141,11 +140,7 @@ bool Extractor::MarkAccumulator(int number, Kind op, const ArrayAccess& store) {
   const Statement& statement = draft_->statement;
   Operation& operation = model_.operations[number];
   if (operation.form == Form::kRead) {
-    const ArrayAccess& read = statement.reads[operation.read];
-    return read.array == store.array &&
-           std::ranges::equal(read.cell, store.cell, [&](int a, int b) {
-             return SameExpr(statement.nest.formulas[a], statement.nest.formulas[b]);
-           });
+    return statement.IsOneElement(statement.reads[operation.read], store);
   }
   if (operation.form != Form::kApply || operation.op.kind != op || operation.uses > 1) return false;
   for (const int i : {0, 1}) {

@@ -16,8 +16,6 @@ namespace {
 /// Past this, arithmetic on indices is left as data.
 constexpr std::uint32_t kHeaviestIndex = 1024;
 
-bool Divides(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
-
 /// A 64-bit type stops short, so that sums of its values still fit in the model.
 Interval ValuesOf(Type type) {
   const std::int64_t half = std::int64_t{1} << std::min(type.bits() - 1, 62);
@@ -160,7 +158,7 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
   Suggest(b, a.type);
   if (!a.type.is_unknown()) a = Convert(a, common, mode);
   if (!b.type.is_unknown()) b = Convert(b, common, mode);
-  const bool divides = Divides(kind) && !common.is_float();
+  const bool divides = IsDivision(kind) && !common.is_float();
   if (divides && b.index.defined() && b.range.min <= 0 && b.range.max >= 0) {
     Require(Make(NE{b.index, Int(0)}), RunFault::kDivisionByZero,
             [&] { return "integer division by zero in " + PrintBrief(source); });

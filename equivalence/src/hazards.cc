@@ -54,10 +54,7 @@ class RaceFinder {
   /// Whether it touches the element that its statement writes.
   bool IsOwnCell(const Site& site) const {
     const Statement& statement = model_.statements[site.statement];
-    return statement.write && statement.write->array == site.access->array &&
-           std::ranges::equal(site.access->cell, statement.write->cell, [&](int a, int b) {
-             return SameExpr(statement.nest.formulas[a], statement.nest.formulas[b]);
-           });
+    return statement.write && statement.IsOneElement(*site.access, *statement.write);
   }
 
   void Found(const Site& a, const Site& b, const Relation& pairs, std::optional<std::size_t> loop) {

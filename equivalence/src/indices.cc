@@ -13,8 +13,6 @@ namespace {
 
 using Factors = std::vector<Expr>;
 
-bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
-
 Factors FactorsOf(Expr atom) {
   Factors factors;
   while (atom.Is<Mul>()) {
@@ -116,6 +114,10 @@ Node MultiplyOut(const Node& node, const Simplifier& known) {
 
 }  // namespace
 
+Expr ProductOf(const std::vector<Expr>& factors) {
+  return std::accumulate(factors.begin(), factors.end(), Int(1), Times);
+}
+
 Expr InRange(const Expr& value, const Expr& begin, const Expr& end) {
   return Make(And{Make(LE{begin, value}), Make(LT{value, end})});
 }
@@ -123,7 +125,7 @@ Expr InRange(const Expr& value, const Expr& begin, const Expr& end) {
 bool IsNonlinearNode(const Node& node) {
   const BinaryOp* op = AsBinary(node);
   if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
-  return IsDivision(node.kind()) && !op->b.Is<IntImm>();
+  return IsDivision(node.kind()) && AsInteger(op->b).value_or(0) <= 0;
 }
 
 bool IsNonlinear(const Expr& expr) {

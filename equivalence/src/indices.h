@@ -15,10 +15,13 @@ inline Expr Less(const Expr& a, const Expr& b) { return MakeBinary(Kind::kSub, a
 inline Expr Times(const Expr& a, const Expr& b) { return MakeBinary(Kind::kMul, a, b); }
 inline Expr Quotient(const Expr& a, const Expr& b) { return MakeBinary(Kind::kFloorDiv, a, b); }
 inline Expr Remainder(const Expr& a, const Expr& b) { return MakeBinary(Kind::kFloorMod, a, b); }
+Expr ProductOf(const std::vector<Expr>& factors);
 /// `begin <= value < end`.
 Expr InRange(const Expr& value, const Expr& begin, const Expr& end);
 
-/// Whether it multiplies or divides by something that is no literal.
+constexpr bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
+
+/// Whether it multiplies by something that is no literal, or divides by no positive one.
 bool IsNonlinearNode(const Node& node);
 /// Whether some node of it does.
 bool IsNonlinear(const Expr& expr);

@@ -38,6 +38,12 @@ bool Nest::IsAffine(const Expr& expr) const {
   });
 }
 
+bool Statement::IsOneElement(const ArrayAccess& a, const ArrayAccess& b) const {
+  return a.array == b.array && std::ranges::equal(a.cell, b.cell, [&](int x, int y) {
+           return SameExpr(nest.formulas[x], nest.formulas[y]);
+         });
+}
+
 std::size_t Model::CommonDepth(int a, int b) const {
   const std::vector<int>& around = statements[a].loops;
   return std::ranges::mismatch(around, statements[b].loops).in1 - around.begin();

@@ -154,6 +154,9 @@ struct Statement {
   std::vector<Requirement> requirements = {};
   bool is_barrier = false;
   Launch launch = {};
+
+  /// Whether two of its accesses have the same array and the same indices.
+  bool IsOneElement(const ArrayAccess& a, const ArrayAccess& b) const;
 };
 
 struct Model {

@@ -127,7 +127,7 @@ class Pairing {
         }
         array.rank = extents.size();
         array.shape = std::move(extents);
-      } else if (AsInteger(Tidy(Less(Count(extents), Count(*array.shape)), {})) != 0) {
+      } else if (AsInteger(Tidy(Less(ProductOf(extents), ProductOf(*array.shape)), {})) != 0) {
         throw Undecided(fmt::format("the parameter {} has another size after", array.name));
       }
     }
@@ -206,12 +206,6 @@ class Pairing {
     return false;
   }
 
-  static Expr Count(const std::vector<Expr>& extents) {
-    Expr count = Int(1);
-    for (const Expr& extent : extents) count = Times(count, extent);
-    return count;
-  }
-
   Expr InSymbols(const Expr& extent, Side side) const {
     const auto convert = [&](const Node& node) -> Node {
       if (node.Is<IntImm>() || node.Is<UIntImm>()) {
@@ -237,7 +231,7 @@ class Pairing {
   void Limit(const std::vector<Expr>& extents) {
     constexpr std::int64_t kLeastLimit = std::int64_t{1} << 16;
     if (signature_.symbols.empty()) return;
-    const Linear count = Simplifier().Linearize(Tidy(Count(extents), {}));
+    const Linear count = Simplifier().Linearize(Tidy(ProductOf(extents), {}));
     for (std::size_t i = 0; i < wholes_.size(); ++i) {
       auto& [var, range] = signature_.symbols[i];
       for (const Expr& extent : extents) {

@@ -27,8 +27,6 @@ class Tracer {
          Terms& terms, const Deadline& deadline);
 
   const Model& model() const { return model_; }
-  /// Where only the symbols have values.
-  const Box& sizes() const { return sizes_; }
 
   /// What `instance` stores. Throws FaultMet at a fault on the way there.
   int TermOf(const Instance& instance);
@@ -67,6 +65,7 @@ class Tracer {
   const Model& model_;
   Side side_;
   Numbers symbols_;
+  /// Where only the symbols have values.
   Box sizes_;
   Terms& terms_;
   const Deadline& deadline_;

@@ -168,6 +168,12 @@ TEST(Unknown, SaysWhatItCannotFollow) {
               HasSubstr("the parameters do not pair"));
 }
 
+TEST(Unknown, NamesAnIndexWithANegativeDivisor) {
+  EXPECT_THAT(Summary(Judged(kEight, "for (i, 0, 8) B[i] = A[floordiv(i, -2) + 4]",
+                             "for (i, 0, 8) B[i] = A[4 - (i + 1) / 2]")),
+              StartsWith("unknown: an index in `B[i] = A[floordiv(i, -2) + 4]`"));
+}
+
 TEST(Unknown, IsWhatDependsOnHowTvmRunsThreads) {
   const auto judged = [](const std::string& kernel, const std::string& attrs) {
     const std::string head = "function f (inout B: int32[4], out C: int32[4, 4]) ";
