@@ -27,6 +27,7 @@ cinn_ir_add_library(
   src/prover.cc
   src/range_tree.cc
   src/regrouping.cc
+  src/renaming.cc
   src/runs.cc
   src/shortcuts.cc
   src/signature.cc

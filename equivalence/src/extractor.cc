@@ -143,10 +143,8 @@ void Extractor::Declare(const Buffer& buffer) {
   }
   if (IsPrivateTo(buffer, "blockIdx.x")) array.copies = Array::Copies::kPerBlock;
   if (IsPrivateTo(buffer, {})) array.copies = Array::Copies::kPerThread;
-  if (!array.shape && buffer->scope.empty()) {
-    // A dump gives the scope of a cache in its name, and of nothing else.
-    if (array.name.ends_with("_shared_temp_buffer")) array.copies = Array::Copies::kPerBlock;
-    if (array.name.ends_with("_local_temp_buffer")) array.copies = Array::Copies::kPerThread;
+  if (const std::optional<Array::Copies> named = CopiesByName(*buffer)) {
+    if (named != Array::Copies::kOne) array.copies = *named;
     array.hides_scope = true;
   }
   Binding binding;

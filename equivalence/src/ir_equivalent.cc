@@ -1,6 +1,5 @@
 // The order in which the provers and the searches for a counterexample get their turns.
 #include <cinn_ir/functions.h>
-#include <cinn_ir/ir_equal.h>
 #include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
@@ -11,6 +10,7 @@
 #include "elements.h"
 #include "extract.h"
 #include "prover.h"
+#include "renaming.h"
 #include "runs.h"
 #include "tvm_threads.h"
 
@@ -81,7 +81,7 @@ class Inquiry {
   Equivalence Run() {
     Finding finding = Guarded([&] { return Investigate(); });
     if (finding) return std::move(*finding);
-    if (may_be_same_ && IrEqual(funcs_[kBefore], funcs_[kAfter], {.names = Names::kAlpha})) {
+    if (may_be_same_ && DifferOnlyInNames(funcs_)) {
       return {Verdict::kEquivalent,
               {},
               {"before has no fault: the two differ only in names, and were not analysed"}};

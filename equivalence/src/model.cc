@@ -17,6 +17,13 @@ double Array::Admitted(double value) const {
   return is_free || (value >= begin && value < end) ? value : std::isinf(begin) ? end - 1 : begin;
 }
 
+std::optional<Array::Copies> CopiesByName(const BufferNode& buffer) {
+  if (buffer.shape || !buffer.scope.empty()) return std::nullopt;
+  if (buffer.name.view().ends_with("_shared_temp_buffer")) return Array::Copies::kPerBlock;
+  if (buffer.name.view().ends_with("_local_temp_buffer")) return Array::Copies::kPerThread;
+  return Array::Copies::kOne;
+}
+
 bool ModelLoop::is_thread() const {
   return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
 }

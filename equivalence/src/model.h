@@ -53,6 +53,10 @@ struct Array {
   double Admitted(double value) const;
 };
 
+/// A dump gives the scope of a cache in its name, and of nothing else. Nothing if the buffer
+/// declares its shape or its scope.
+std::optional<Array::Copies> CopiesByName(const BufferNode& buffer);
+
 struct Bounds {
   Var var;
   Expr begin;

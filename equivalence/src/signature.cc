@@ -193,6 +193,9 @@ class Pairing {
       assumptions.Add(fmt::format("{} is {}from {} to {}", var->name.view(),
                                   is_untyped_[i] ? "an integer " : "", range.min, range.max));
     }
+    if (std::ranges::count(is_untyped_, true) > 0) {
+      assumptions.Add("no arithmetic on an integer of an undeclared type overflows");
+    }
   }
 
  private:

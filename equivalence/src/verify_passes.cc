@@ -8,11 +8,11 @@
 namespace cinn_ir {
 namespace {
 
-/// Of all that a comparison can overlook, only a renaming is sure to keep the meaning.
+/// Whatever the options of a comparison overlook may matter, in a dump even a name.
 bool MayChangeMeaning(const Section& section) {
   if (section.status == Section::Status::kChanged) return true;
   return section.status == Section::Status::kSame && section.lhs.node.defined() &&
-         !IrEqual(section.lhs.node, section.rhs.node, {.names = Names::kAlpha});
+         !IrEqual(section.lhs.node, section.rhs.node);
 }
 
 Equivalence Judge(const Section& section, const EquivalenceOptions& options) {

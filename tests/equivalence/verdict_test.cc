@@ -148,6 +148,28 @@ TEST(Dumps, AreProvedWhateverTheirRegionsName) {
             kExact);
 }
 
+TEST(Dumps, AreNotTheSameUnderNamesThatMeanSomething) {
+  const auto verdict = [](const std::string& body, const char* before, const char* after) {
+    return Judged("_A, _B", fmt::format(fmt::runtime(body), before),
+                  fmt::format(fmt::runtime(body), after))
+        .verdict;
+  };
+  for (const std::string value : {"A[i]", "g(A[i])"}) {
+    const std::string staged =
+        "thread_bind[threadIdx.x] for (i, 0, 4) {{ {0}[0] = " + value + "\n B[i] = {0}[0] }}";
+    EXPECT_EQ(verdict(staged, "T_local_temp_buffer", "U_local_temp_buffer"), Verdict::kEquivalent);
+    EXPECT_EQ(verdict(staged, "T_local_temp_buffer", "T"), Verdict::kUnknown);
+  }
+  EXPECT_EQ(verdict("{0}[0] = {0}[0] + g(A[0])", "T", "U"), Verdict::kUnknown);
+}
+
+TEST(Dumps, AssumeThatAnUntypedSizeDoesNotWrap) {
+  const Equivalence result =
+      Judged("out B: int32[1], n", "for (i, 0, n) B[0] = select(n * 4 >= 0, 1, 2)",
+             "for (i, 0, n) B[0] = 1");
+  EXPECT_THAT(result.assumptions, ::testing::Contains(HasSubstr("overflows")));
+}
+
 TEST(Dumps, ListWhatTheyAssume) {
   const Equivalence result =
       Judged("_A, _B", "for (i, 0, S0) { B[i] = A[i] }",

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "signature.h"
+
+namespace cinn_ir::proving {
+
+/// Whether the two differ only in names that mean nothing. In a dump, the name of a temporary gives
+/// its scope, and for one that nothing reads it may say which output it views.
+bool DifferOnlyInNames(const BothSides<LoweredFunc>& funcs);
+
+}  // namespace cinn_ir::proving
