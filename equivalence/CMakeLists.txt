@@ -27,11 +27,13 @@ cinn_ir_add_library(
   src/prover.cc
   src/range_tree.cc
   src/regrouping.cc
+  src/renaming.cc
   src/runs.cc
   src/shortcuts.cc
   src/signature.cc
   src/terms.cc
   src/tracer.cc
   src/trial.cc
+  src/tvm_threads.cc
   src/verify_passes.cc)
 target_link_libraries(cinn_ir_equivalence PUBLIC cinn_ir::analysis PRIVATE fmt::fmt)

@@ -1,6 +1,5 @@
 // The order in which the provers and the searches for a counterexample get their turns.
 #include <cinn_ir/functions.h>
-#include <cinn_ir/ir_equal.h>
 #include <cinn_ir/ir_equivalent.h>
 #include <cinn_ir/verify.h>
 #include <fmt/core.h>
@@ -11,7 +10,9 @@
 #include "elements.h"
 #include "extract.h"
 #include "prover.h"
+#include "renaming.h"
 #include "runs.h"
+#include "tvm_threads.h"
 
 namespace cinn_ir {
 namespace proving {
@@ -80,7 +81,7 @@ class Inquiry {
   Equivalence Run() {
     Finding finding = Guarded([&] { return Investigate(); });
     if (finding) return std::move(*finding);
-    if (may_be_same_ && IrEqual(funcs_[kBefore], funcs_[kAfter], {.names = Names::kAlpha})) {
+    if (may_be_same_ && DifferOnlyInNames(funcs_)) {
       return {Verdict::kEquivalent,
               {},
               {"before has no fault: the two differ only in names, and were not analysed"}};
@@ -321,10 +322,12 @@ std::string_view ToString(Verdict verdict) {
 }
 
 Equivalence IrEquivalent(const Node& before, const Node& after, const EquivalenceOptions& options) {
-  Equivalence result =
-      proving::Inquiry({proving::FunctionIn(before, "before"), proving::FunctionIn(after, "after")},
-                       options)
-          .Run();
+  const proving::BothSides<LoweredFunc> funcs = {proving::FunctionIn(before, "before"),
+                                                 proving::FunctionIn(after, "after")};
+  Equivalence result = proving::Inquiry(funcs, options).Run();
+  if (std::optional<std::string> doubt = proving::DoubtAboutTvmThreads(result, funcs)) {
+    return {Verdict::kUnknown, std::move(*doubt)};
+  }
   if (!result.counterexample) return result;
   for (Counterexample::Place& place : result.counterexample->places) {
     if (!(place.in_before ? before : after).Is<ModuleNode>()) continue;

@@ -53,6 +53,10 @@ struct Array {
   double Admitted(double value) const;
 };
 
+/// A dump gives the scope of a cache in its name, and of nothing else. Nothing if the buffer
+/// declares its shape or its scope.
+std::optional<Array::Copies> CopiesByName(const BufferNode& buffer);
+
 struct Bounds {
   Var var;
   Expr begin;
@@ -154,6 +158,9 @@ struct Statement {
   std::vector<Requirement> requirements = {};
   bool is_barrier = false;
   Launch launch = {};
+
+  /// Whether two of its accesses have the same array and the same indices.
+  bool IsOneElement(const ArrayAccess& a, const ArrayAccess& b) const;
 };
 
 struct Model {

@@ -113,6 +113,63 @@ TEST(Dumps, TakeNoVariableUnderACastForAnInteger) {
             kExact);
 }
 
+TEST(Dumps, TakeNoVariableForAnIntegerThatCouldBeAFloat) {
+  // `s == s` is false for a NaN.
+  for (const char* elsewhere :
+       {"C[0] = A[select(s == s, 0, 1)]", "C[0] = A[select(s < t, 0, 1)]", "for (s, 0, n) C[s] = 0",
+        "for (s, 0, n) C[n + -s] = 0\n if (-s < t) C[0] = 1",
+        "ScheduleBlock(C) {\n attrs(at:expr(A[s]))\n C[0] = 0 }"}) {
+    const std::string rest = std::string("\n") + elsewhere;
+    EXPECT_FALSE(
+        Judged("_A, _B, _C, s, t, n", "B[0] = A[select(s == s, 0, 1)]" + rest, "B[0] = A[0]" + rest)
+            .IsProved())
+        << elsewhere;
+  }
+  for (const char* elsewhere :
+       {"for (i, 0, s) C[i] = 0", "if (s < 3) C[0] = 0", "if (s < t) for (i, 0, t) C[i] = 0"}) {
+    const std::string rest = std::string("\n") + elsewhere;
+    EXPECT_EQ(Summary(Judged("_A, _B, _C, s, t", "B[0] = A[select(s == s, 0, 1)]" + rest,
+                             "B[0] = A[0]" + rest)),
+              kExact)
+        << elsewhere;
+  }
+}
+
+TEST(Dumps, TakeNoParameterForAnIntegerByItsNamesake) {
+  EXPECT_FALSE(IrEquivalent(Parse("function f (_B, n, s) { B[n] = select(s == s, 1, 2) }"),
+                            Parse("function f (_B, s, n) { B[s] = 1 }"))
+                   .IsProved());
+}
+
+TEST(Dumps, AreProvedWhateverTheirRegionsName) {
+  EXPECT_EQ(Summary(Judged("_A, _B", "for (i, 0, S0) B[i] = A[i]",
+                           "for (i, 0, S0) ScheduleBlock(B) {\n"
+                           "read_buffers(_A[gone(0:4)], _A[S1(0:4)])\n B[i] = A[i] }")),
+            kExact);
+}
+
+TEST(Dumps, AreNotTheSameUnderNamesThatMeanSomething) {
+  const auto verdict = [](const std::string& body, const char* before, const char* after) {
+    return Judged("_A, _B", fmt::format(fmt::runtime(body), before),
+                  fmt::format(fmt::runtime(body), after))
+        .verdict;
+  };
+  for (const std::string value : {"A[i]", "g(A[i])"}) {
+    const std::string staged =
+        "thread_bind[threadIdx.x] for (i, 0, 4) {{ {0}[0] = " + value + "\n B[i] = {0}[0] }}";
+    EXPECT_EQ(verdict(staged, "T_local_temp_buffer", "U_local_temp_buffer"), Verdict::kEquivalent);
+    EXPECT_EQ(verdict(staged, "T_local_temp_buffer", "T"), Verdict::kUnknown);
+  }
+  EXPECT_EQ(verdict("{0}[0] = {0}[0] + g(A[0])", "T", "U"), Verdict::kUnknown);
+}
+
+TEST(Dumps, AssumeThatAnUntypedSizeDoesNotWrap) {
+  const Equivalence result =
+      Judged("out B: int32[1], n", "for (i, 0, n) B[0] = select(n * 4 >= 0, 1, 2)",
+             "for (i, 0, n) B[0] = 1");
+  EXPECT_THAT(result.assumptions, ::testing::Contains(HasSubstr("overflows")));
+}
+
 TEST(Dumps, ListWhatTheyAssume) {
   const Equivalence result =
       Judged("_A, _B", "for (i, 0, S0) { B[i] = A[i] }",
@@ -131,6 +188,30 @@ TEST(Unknown, SaysWhatItCannotFollow) {
   EXPECT_THAT(Summary(IrEquivalent(Parse("function f (_A) { A[0] = 1 }"),
                                    Parse("function f (_A, _B) { A[0] = 1 }"))),
               HasSubstr("the parameters do not pair"));
+}
+
+TEST(Unknown, NamesAnIndexWithANegativeDivisor) {
+  EXPECT_THAT(Summary(Judged(kEight, "for (i, 0, 8) B[i] = A[floordiv(i, -2) + 4]",
+                             "for (i, 0, 8) B[i] = A[4 - (i + 1) / 2]")),
+              StartsWith("unknown: an index in `B[i] = A[floordiv(i, -2) + 4]`"));
+}
+
+TEST(Unknown, IsWhatDependsOnHowTvmRunsThreads) {
+  const auto judged = [](const std::string& kernel, const std::string& attrs) {
+    const std::string head = "function f (inout B: int32[4], out C: int32[4, 4]) ";
+    return Summary(IrEquivalent(
+        Parse(head + "for (i, 0, 4) { B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0 }"),
+        Parse(head + attrs + " thread_bind[blockIdx.x] for (i, 0, 4) {" + kernel + "}")));
+  };
+  const std::string threads = "thread_bind[threadIdx.x] for (j, 0, 4) ";
+  const std::string outside = "B[i] = B[i] + 1\n" + threads + "C[i, j] = 0";
+  const std::string racing = threads + "{ B[i] = B[i] + 1\n C[i, j] = 0 }";
+  const std::string from_tvm = "@attrs(tvm.threads:true)";
+  EXPECT_EQ(judged(outside, ""), kExact);
+  EXPECT_THAT(judged(outside, from_tvm), StartsWith("unknown: after updates B outside the loop"));
+  EXPECT_THAT(judged(racing, ""), StartsWith("different: after has a fault: race"));
+  EXPECT_THAT(judged(racing, from_tvm), StartsWith("unknown: TVM's compiler adds barriers"));
+  EXPECT_EQ(judged("B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0", from_tvm), kExact);
 }
 
 TEST(Unknown, IsAllThatNoTimeGives) {
