@@ -9,6 +9,7 @@ cinn_ir_add_library(
   src/effects.cc
   src/evaluate.cc
   src/interpreter.cc
+  src/isl_support.cc
   src/linear.cc
   src/memory.cc
   src/regions.cc

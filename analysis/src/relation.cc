@@ -1,10 +1,11 @@
 #include <cinn_ir/relation.h>
-#include <isl/ilp.h>
 #include <isl/map.h>
 #include <isl/set.h>
 #include <isl/val.h>
 
 #include <cstdlib>
+
+#include "isl_support.h"
 
 namespace cinn_ir {
 namespace {
@@ -40,17 +41,17 @@ Set Set::operator|(const Set& other) const { return Set(isl_set_union(Copy(), ot
 Set Set::operator-(const Set& other) const { return Set(isl_set_subtract(Copy(), other.Copy())); }
 
 std::vector<Interval> Set::Ranges() const {
-  const auto bound = [&](isl_val* given, std::int64_t otherwise) {
-    const std::unique_ptr<isl_val, decltype(&isl_val_free)> value(given, isl_val_free);
-    const bool fits = Truth(isl_val_is_int(given), isl_set_get_ctx(set_)) &&
-                      isl_val_cmp_si(given, Interval::kInfinity) < 0 &&
-                      isl_val_cmp_si(given, -Interval::kInfinity) > 0;
-    return fits ? isl_val_get_num_si(given) : otherwise;
+  const auto bound = [&](int coordinate, detail::Extreme which) {
+    isl_val* value = detail::ExtremeOf(set_, coordinate, which);
+    const bool failed = value == nullptr || isl_ctx_aborted(isl_set_get_ctx(set_)) != 0;
+    const std::optional<std::int64_t> number = detail::TakeInteger(value);
+    if (failed) SolverFailed();
+    return number;
   };
   std::vector<Interval> ranges;
   for (int i = 0; i < static_cast<int>(rank()); ++i) {
-    ranges.push_back({bound(isl_set_dim_min_val(Copy(), i), -Interval::kInfinity),
-                      bound(isl_set_dim_max_val(Copy(), i), Interval::kInfinity)});
+    ranges.push_back({bound(i, detail::Extreme::kLeast).value_or(-Interval::kInfinity),
+                      bound(i, detail::Extreme::kGreatest).value_or(Interval::kInfinity)});
   }
   return ranges;
 }
@@ -74,7 +75,7 @@ Relation Set::Split(std::size_t count) const {
 
 std::string Set::ToString(const Set& context) const {
   const Set brief(isl_set_coalesce(isl_set_gist(Copy(), context.Copy())));
-  const std::unique_ptr<char, decltype(&std::free)> printed(isl_set_to_str(brief.set_), std::free);
+  const detail::IslOwned<char, std::free> printed(isl_set_to_str(brief.set_));
   if (!printed) SolverFailed();
   const std::string text = printed.get();
   const std::size_t colon = text.find(" : ");
@@ -117,8 +118,8 @@ Relation Relation::Coalesced() const {
 }
 
 std::vector<Relation> Relation::Pieces() const {
-  const std::unique_ptr<isl_basic_map_list, decltype(&isl_basic_map_list_free)> list(
-      isl_map_get_basic_map_list(map_), isl_basic_map_list_free);
+  const detail::IslOwned<isl_basic_map_list, isl_basic_map_list_free> list(
+      isl_map_get_basic_map_list(map_));
   if (!list) SolverFailed();
   std::vector<Relation> pieces;
   for (int i = 0; i < isl_basic_map_list_size(list.get()); ++i) {

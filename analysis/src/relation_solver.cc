@@ -4,12 +4,9 @@
 #include <cinn_ir/simplifier.h>
 #include <isl/aff.h>
 #include <isl/constraint.h>
-#include <isl/ctx.h>
 #include <isl/id.h>
 #include <isl/local_space.h>
 #include <isl/map.h>
-#include <isl/options.h>
-#include <isl/point.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -19,7 +16,7 @@
 #include <mutex>
 #include <thread>
 
-#include "least_point.h"
+#include "isl_support.h"
 #include "saturating.h"
 
 namespace cinn_ir {
@@ -42,7 +39,7 @@ bool HasCases(const Expr& expr) {
 }  // namespace
 
 struct Solver::State {
-  std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context{isl_ctx_alloc(), isl_ctx_free};
+  detail::IslContext context = detail::NewIslContext();
   /// The given symbols, and then the products of symbols that were met.
   std::vector<Expr> symbols;
   std::size_t given = 0;
@@ -213,12 +210,11 @@ class Solver::Translator {
 Solver::Solver(Names symbols, std::chrono::steady_clock::time_point deadline)
     : state_(std::make_unique<State>()) {
   isl_ctx* context = state_->context.get();
-  if (context == nullptr) throw std::bad_alloc();
-  isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
   state_->symbols.assign(std::make_move_iterator(symbols.begin()),
                          std::make_move_iterator(symbols.end()));
   state_->given = state_->symbols.size();
-  // A count of operations follows the time too loosely to keep to a budget.
+  // A count of operations follows the time too loosely to keep to a budget. Of all isl's calls
+  // only this one comes from another thread: it sets a flag, which each operation reads.
   state_->watchdog = std::jthread([context, deadline](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -298,20 +294,10 @@ Solver::Point Solver::Sample(const Set& set) {
     small = tried;
     break;
   }
-  const std::unique_ptr<isl_point, decltype(&isl_point_free)> found(
-      detail::LeastPoint(small.Copy()), isl_point_free);
-  Point point;
-  for (std::size_t i = 0; i < all.rank(); ++i) {
-    const std::unique_ptr<isl_val, decltype(&isl_val_free)> value(
-        isl_point_get_coordinate_val(found.get(), isl_dim_set, static_cast<int>(i)), isl_val_free);
-    if (!value || isl_val_cmp_si(value.get(), detail::kInfinity) > 0 ||
-        isl_val_cmp_si(value.get(), -detail::kInfinity) < 0) {
-      throw Undecided("the solver found no point");
-    }
-    if (i < state_->given) point.symbols.push_back(isl_val_get_num_si(value.get()));
-    if (i >= count) point.coordinates.push_back(isl_val_get_num_si(value.get()));
-  }
-  return point;
+  const std::optional<std::vector<std::int64_t>> found = detail::LeastPoint(small.Copy());
+  if (!found) throw Undecided("the solver found no point");
+  const auto given = static_cast<std::ptrdiff_t>(state_->given);
+  return {{found->begin(), found->begin() + given}, {found->begin() + count, found->end()}};
 }
 
 }  // namespace cinn_ir

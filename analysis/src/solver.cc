@@ -1,18 +1,15 @@
 #include "solver.h"
 
 #include <cinn_ir/effects.h>
-#include <isl/ctx.h>
 #include <isl/mat.h>
-#include <isl/options.h>
-#include <isl/point.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
 
 #include <algorithm>
-#include <memory>
+#include <utility>
 
-#include "least_point.h"
+#include "isl_support.h"
 #include "saturating.h"
 
 namespace cinn_ir::detail {
@@ -26,15 +23,16 @@ unsigned long MostOperations(std::size_t columns) {
   return std::clamp<unsigned long>(20'000'000 / (columns * columns + 1), 10'000, 400'000);
 }
 
-isl_ctx* Context() {
-  thread_local const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context(
-      [] {
-        isl_ctx* made = isl_ctx_alloc();
-        isl_options_set_on_error(made, ISL_ON_ERROR_CONTINUE);
-        return made;
-      }(),
-      isl_ctx_free);
-  return context.get();
+/// Each thread keeps one, since a small question takes a quarter longer in a new context.
+isl_ctx* ThreadContext() {
+  // A plain pointer can still be read by a destructor that runs after this one.
+  static constinit thread_local isl_ctx* context = nullptr;
+  struct FreeOnExit {
+    ~FreeOnExit() { isl_ctx_free(std::exchange(context, nullptr)); }
+  };
+  static thread_local const FreeOnExit kOnExit;
+  if (context == nullptr) context = NewIslContext().release();
+  return context;
 }
 
 /// Turns expressions into affine constraints. Each variable is a column, and so is each quotient,
@@ -42,7 +40,7 @@ isl_ctx* Context() {
 /// so an error needs checking only at the end.
 class Translator {
  public:
-  explicit Translator(const Simplifier& known) : known_(known) {}
+  Translator(isl_ctx* context, const Simplifier& known) : context_(context), known_(known) {}
 
   /// A condition in negation normal form, over sums of columns.
   struct Test {
@@ -90,7 +88,7 @@ class Translator {
   }
 
   isl_set* Build(const Test& test) {
-    isl_space* space = isl_space_set_alloc(Context(), 0, size());
+    isl_space* space = isl_space_set_alloc(context_, 0, size());
     if (test.op == Op::kAll || test.op == Op::kAny) {
       isl_set* set = test.op == Op::kAll ? isl_set_universe(space) : isl_set_empty(space);
       std::vector<const Test*> rows;
@@ -119,11 +117,11 @@ class Translator {
     const auto matrix = [&](Op op) {
       const auto count =
           std::count_if(rows.begin(), rows.end(), [&](const Test* row) { return row->op == op; });
-      isl_mat* mat = isl_mat_add_zero_rows(isl_mat_alloc(Context(), 0, size() + 1), count);
+      isl_mat* mat = isl_mat_add_zero_rows(isl_mat_alloc(context_, 0, size() + 1), count);
       int at = 0;
       const auto put = [&](std::size_t column, std::int64_t value) {
         mat = isl_mat_set_element_val(mat, at, static_cast<int>(column),
-                                      isl_val_int_from_si(Context(), value));
+                                      isl_val_int_from_si(context_, value));
       };
       for (const Test* row : rows) {
         if (row->op != op) continue;
@@ -270,6 +268,7 @@ class Translator {
     return AtLeastZero(holds ? gap : -1 - gap);
   }
 
+  isl_ctx* context_;
   const Simplifier& known_;
   Simplifier ranges_;
   std::vector<Expr> columns_;
@@ -303,7 +302,8 @@ void Formula::AddBounds(const LoopRange& loop) {
 Solution Solve(const Formula& inside, const std::vector<Formula>& outside,
                const std::vector<Expr>& wanted, const Simplifier& known) {
   using Answer = Solution::Answer;
-  Translator translator(known);
+  isl_ctx* const context = ThreadContext();
+  Translator translator(context, known);
   for (const Expr& expr : wanted) translator.Column(expr);
   const Translator::Test test = translator.Translate(inside, false);
   std::vector<std::pair<Translator::Test, std::vector<std::size_t>>> others;
@@ -311,29 +311,23 @@ Solution Solve(const Formula& inside, const std::vector<Formula>& outside,
     Translator::Test other = translator.Translate(formula, true);
     others.emplace_back(std::move(other), translator.TakeLocal());
   }
-  isl_ctx_set_max_operations(Context(), MostOperations(translator.size()));
-  isl_ctx_reset_operations(Context());
-  isl_ctx_reset_error(Context());
+  isl_ctx_set_max_operations(context, MostOperations(translator.size()));
+  isl_ctx_reset_operations(context);
+  isl_ctx_reset_error(context);
   isl_set* set = translator.Build(test);
   for (const auto& [other, local] : others) {
     set = isl_set_subtract(set, Forget(translator.Build(other), local));
   }
   const isl_bool empty = isl_set_is_empty(set);
-  const bool failed = isl_ctx_last_error(Context()) != isl_error_none;
+  const bool failed = isl_ctx_last_error(context) != isl_error_none;
   if (failed || empty != isl_bool_false || translator.guessed() || wanted.empty()) {
     isl_set_free(set);
     return {!failed && empty == isl_bool_true ? Answer::kNone : Answer::kUnknown};
   }
+  const std::optional<std::vector<std::int64_t>> point = LeastPoint(set);
+  if (!point) return {Answer::kUnknown};
   Solution solution{Answer::kFound};
-  isl_point* point = LeastPoint(set);
-  for (const Expr& expr : wanted) {
-    isl_val* value =
-        isl_point_get_coordinate_val(point, isl_dim_set, static_cast<int>(translator.Column(expr)));
-    if (value == nullptr) solution.answer = Answer::kUnknown;
-    solution.values.push_back(value == nullptr ? 0 : isl_val_get_num_si(value));
-    isl_val_free(value);
-  }
-  isl_point_free(point);
+  for (const Expr& expr : wanted) solution.values.push_back((*point)[translator.Column(expr)]);
   return solution;
 }
 

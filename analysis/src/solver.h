@@ -1,4 +1,4 @@
-// Questions about integer points, put to isl. No other file includes it.
+// Questions about integer points, put to isl.
 #pragma once
 
 #include <cinn_ir/accesses.h>
