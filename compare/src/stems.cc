@@ -3,8 +3,11 @@
 #include <cinn_ir/escape.h>
 #include <fmt/core.h>
 
+#include <boost/iterator/iterator_adaptor.hpp>
 #include <boost/regex.hpp>
 #include <optional>
+#include <stdexcept>
+#include <utility>
 
 namespace cinn_ir::detail {
 namespace {
@@ -17,18 +20,42 @@ std::string_view WithoutNumbers(std::string_view name) {
   }
 }
 
+/// A place in a name, which throws once a search has looked at places too often. Boost's own limit
+/// starts again at each match, and grows with the square of the pattern's length.
+class CountingCursor : public boost::iterator_adaptor<CountingCursor, const char*> {
+ public:
+  CountingCursor() = default;
+  CountingCursor(const char* place, std::int64_t* looks_left)
+      : iterator_adaptor(place), looks_left_(looks_left) {}
+
+ private:
+  friend class boost::iterator_core_access;
+
+  bool equal(const CountingCursor& other) const {
+    // Boost compares with the end before each character. It must be able to unwind afterwards.
+    if (looks_left_ != nullptr && --*looks_left_ == 0) throw std::runtime_error("too many steps");
+    return base() == other.base();
+  }
+
+  std::int64_t* looks_left_ = nullptr;
+};
+
 /// `\K` in a look-around can give matches out of order, on which regex_replace never ends.
 std::optional<std::string> WithoutMatches(std::string_view name, const boost::regex& pattern) {
+  std::int64_t looks_left = 10'000'000 + 100 * std::ssize(name);
   const char* rest = name.data();
   const char* const end = rest + name.size();
   std::string stem;
   // Each place has at most an empty match and another.
   std::size_t most = 2 * name.size() + 1;
-  for (boost::cregex_iterator match(rest, end, pattern), last; match != last; ++match) {
-    const boost::csub_match& found = (*match)[0];
-    if (found.first < rest || found.second < found.first || most-- == 0) return std::nullopt;
-    stem.append(rest, found.first);
-    rest = found.second;
+  using Matches = boost::regex_iterator<CountingCursor>;
+  for (Matches match({rest, &looks_left}, {end, &looks_left}, pattern), last; match != last;
+       ++match) {
+    const char* const first = (*match)[0].first.base();
+    const char* const second = (*match)[0].second.base();
+    if (first < rest || second < first || most-- == 0) return std::nullopt;
+    stem.append(rest, first);
+    rest = second;
   }
   return stem.append(rest, end);
 }
@@ -57,9 +84,16 @@ void Stems::Select(const std::string& pattern) {
   static const auto* const kDefault = new Pattern(CompareOptions().suffix_pattern);
   pattern_ = kDefault;
   if (pattern != kDefault->text) {
-    static thread_local std::shared_ptr<const Pattern> last;
-    if (last == nullptr || last->text != pattern) last = std::make_shared<const Pattern>(pattern);
-    owned_ = last;
+    // A plain pointer can still be read by a destructor that runs after this one.
+    static constinit thread_local std::shared_ptr<const Pattern>* last = nullptr;
+    struct FreeOnExit {
+      ~FreeOnExit() { delete std::exchange(last, nullptr); }
+    };
+    static thread_local const FreeOnExit kOnExit;
+    if (last == nullptr) last = new std::shared_ptr<const Pattern>;
+    if (*last == nullptr || (*last)->text != pattern)
+      *last = std::make_shared<const Pattern>(pattern);
+    owned_ = *last;
     pattern_ = owned_.get();
   }
   key_ = &pattern_->key;

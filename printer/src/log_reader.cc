@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/regex.hpp>
+#include <locale>
 #include <optional>
 
 namespace cinn_ir {
@@ -22,6 +23,14 @@ std::size_t EndOfLine(std::string_view text, std::size_t from) {
 std::string_view NextLine(std::string_view text, std::size_t from) {
   const std::size_t begin = std::min(text.find_first_not_of(kBlanks, from), text.size());
   return text.substr(begin, EndOfLine(text, begin) - begin);
+}
+
+/// The host's locale would change what is a letter or a blank.
+boost::regex Compiled(const std::string& pattern) {
+  boost::regex regex;
+  regex.imbue(std::locale::classic());
+  regex.assign(pattern);
+  return regex;
 }
 
 std::optional<boost::cmatch> Search(std::string_view text, const boost::regex& pattern,
@@ -48,8 +57,9 @@ struct Prefix {
 
 /// A prefix need not start its line: it may follow a colour code, or output with no line end.
 std::optional<Prefix> NextPrefix(std::string_view log, std::size_t from) {
-  static const boost::regex kPrefix(
-      R"([IWEF](?:\d{8}|\d{4}) +\d\d:\d\d:\d\d\.\d+ +(\w+) +([^\]\v]+:\d+)\]\z)");
+  // It is never freed, since another thread may be reading while the process exits.
+  static const auto& kPrefix = *new boost::regex(
+      Compiled(R"([IWEF](?:\d{8}|\d{4}) +\d\d:\d\d:\d\d\.\d+ +(\w+) +([^\]\v]+:\d+)\]\z)"));
   constexpr std::size_t kLongest = 400;
   for (std::size_t close = log.find(']', from); close != kNone; close = log.find(']', close + 1)) {
     std::size_t digits = close;
@@ -80,14 +90,15 @@ struct Patterns {
   const std::string store = R"([\w.]++\[[^=]*\]\h=\h)";
 
   /// What starts a dump on any line of a message.
-  const boost::regex sure{unit};
+  const boost::regex sure = Compiled(unit);
   /// What starts one on the first line with text after the prefix, or on the next.
-  const boost::regex likely{unit + '|' + compound + R"(|\{\h*(?:\}\h*)?\z)"};
+  const boost::regex likely = Compiled(unit + '|' + compound + R"(|\{\h*(?:\}\h*)?\z)");
   /// One store is a dump only where the words before it say so.
-  const boost::regex lone_store{R"((?i:after|before)[^:]*:\h*\K)" + store};
+  const boost::regex lone_store = Compiled(R"((?i:after|before)[^:]*:\h*\K)" + store);
   /// A line that goes on with a dump.
-  const boost::regex line{R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound + '|' + store +
-                          R"(|[\w.:]++\(.*\)\h*\z|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h)"};
+  const boost::regex line =
+      Compiled(R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound + '|' + store +
+               R"(|[\w.:]++\(.*\)\h*\z|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h)");
 };
 
 /// Splits one message into its dumps.
