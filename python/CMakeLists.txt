@@ -3,6 +3,9 @@ include(${PROJECT_SOURCE_DIR}/third_party/nanobind.cmake)
 nanobind_add_module(
   _core
   NB_SUPPRESS_WARNINGS
+  # Without a domain, our settings and error translator would apply to other nanobind modules.
+  NB_DOMAIN
+  cinn_ir
   src/builder.cc
   src/comparing.cc
   src/convert.cc

@@ -41,8 +41,8 @@ Expr IntegerLiteral(nb::handle object, Type like) {
   return Expr::Int(like.is_integer() ? like : FitsSigned(kInt32, value) ? kInt32 : kInt64, value);
 }
 
-/// Counts one level of an attribute. Python's own walks over nested lists do not all check their
-/// stack, and a list may hold itself.
+/// Counts one list or map of an attribute. Python's own walks over nested lists do not all check
+/// their stack, and a list may hold itself.
 auto EnterAttr() {
   constexpr int kDeepest = 100;
   thread_local int depth = 0;
@@ -58,16 +58,26 @@ Map<Key> MapFromPython(nb::handle object) {
   return Map<Key>(std::move(entries));
 }
 
+template <class Key>
+nb::object MapToPython(const Map<Key>& map) {
+  nb::dict dict;
+  for (const MapEntry<Key>& entry : map) dict[ToPython(entry.key)] = ToPython(entry.value);
+  return dict;
+}
+
 struct AttrToPython {
   template <class T>
   nb::object operator()(const T& value) const {
     return ToPython(value);
   }
+  nb::object operator()(const AttrList& list) const {
+    const auto level = EnterAttr();
+    return ToPython(list);
+  }
   template <class Key>
   nb::object operator()(const Map<Key>& map) const {
-    nb::dict dict;
-    for (const MapEntry<Key>& entry : map) dict[ToPython(entry.key)] = ToPython(entry.value);
-    return dict;
+    const auto level = EnterAttr();
+    return MapToPython(map);
   }
 };
 
@@ -232,16 +242,18 @@ std::string Convert<Body>::Hint(Flow flow) {
 }
 
 Attr Convert<Attr>::From(nb::handle object) {
-  const auto level = EnterAttr();
   if (const Node* node = NodeIn(object)) {
     if (node->Is<ObjectNode>()) return Downcast<Object>(*node);
     return node->Is<AttrNode>() ? Downcast<Attr>(*node) : Attr(FromPython<Expr>(object));
   }
   if (PyBool_Check(object.ptr())) return FromPython<bool>(object);
   if (PyUnicode_Check(object.ptr())) return FromPython<std::string>(object);
-  if (PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()))
+  if (PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())) {
+    const auto level = EnterAttr();
     return FromPython<AttrList>(object);
+  }
   if (PyDict_Check(object.ptr())) {
+    const auto level = EnterAttr();
     const nb::list entries = EntriesOf(object);
     if (entries.empty() || NodeIn(entries[0][0]) == nullptr) return FromPython<AttrMap>(object);
     return MapFromPython<Var>(object);
@@ -252,13 +264,12 @@ Attr Convert<Attr>::From(nb::handle object) {
   return FromPython<double>(object);
 }
 nb::object Convert<Attr>::To(const Attr& value) {
-  const auto level = EnterAttr();
   return boost::apply_visitor(AttrToPython(), value->value);
 }
 std::string Convert<Attr>::Hint(Flow /*flow*/) { return "typing.Any"; }
 
 AttrMap Convert<AttrMap>::From(nb::handle object) { return MapFromPython<std::string>(object); }
-nb::object Convert<AttrMap>::To(const AttrMap& value) { return AttrToPython()(value); }
+nb::object Convert<AttrMap>::To(const AttrMap& value) { return MapToPython(value); }
 std::string Convert<AttrMap>::Hint(Flow /*flow*/) { return "dict[str, typing.Any]"; }
 
 }  // namespace cinn_ir::python

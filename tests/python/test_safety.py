@@ -1,5 +1,6 @@
 """Nothing passed from Python crashes the process, and long calls let other threads run."""
 
+import ctypes
 import itertools
 import os
 import pickle
@@ -118,8 +119,20 @@ def test_limits_are_errors():
     assert len(repr(dag)) < 300 and dag == dag.replace()
     with pytest.raises(ir.LimitError):
         pickle.dumps(dag)
-    with pytest.raises(ir.LimitError):
-        _ = ir.parse_expr("f() @attrs(k:" + "[" * 500 + "]" * 500 + ")").attrs
+
+
+@pytest.mark.parametrize("wrap", [lambda inner: (inner,), lambda inner: {"k": inner}])
+def test_attributes_nest_100_deep_and_no_more(wrap):
+    value = 1
+    for _ in range(100):
+        value = wrap(value)
+    call = ir.parse_expr("f()").replace(attrs={"k": value})
+    assert call.attrs == {"k": value}
+    with pytest.raises(ir.LimitError, match="at most 100 deep"):
+        call.replace(attrs={"k": wrap(value)})
+    deeper = ir.parse_expr(str(call).replace("1", "[1]"))
+    with pytest.raises(ir.LimitError, match="at most 100 deep"):
+        _ = deeper.attrs
 
 
 def test_threads_share_a_schedule_and_lose_no_step():
@@ -180,6 +193,30 @@ def test_python_can_exit_while_a_daemon_thread_is_in_a_call():
         time.sleep(0.1)
     """)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_package_can_be_imported_again():
+    done = python("""if True:
+        import sys, cinn_ir
+        old = cinn_ir.Var("i")
+        for name in [name for name in sys.modules if name.startswith("cinn_ir")]:
+            del sys.modules[name]
+        import cinn_ir
+        try:
+            cinn_ir.parse("f(")
+        except cinn_ir.ParseError:
+            print(repr(cinn_ir.Add(old, 1)))
+    """)
+    assert (done.stdout, done.stderr) == ("<Add i + 1>\n", "")
+
+
+def test_nanobind_keeps_our_settings_apart_from_other_modules():
+    interpreter = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyInterpreterState_Get", ctypes.pythonapi))
+    state_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)(
+        ("PyInterpreterState_GetDict", ctypes.pythonapi)
+    )
+    state = ctypes.cast(state_of(interpreter()), ctypes.py_object).value
+    assert [key for key in state if key.startswith("__nb_internals") and "cinn_ir" in key]
 
 
 def test_importing_loads_neither_numpy_nor_tvm():
