@@ -19,6 +19,8 @@ using detail::LaneType;
 using detail::Memory;
 using detail::Value;
 
+constexpr std::size_t kMostThreads = std::size_t{1} << 20;
+
 /// Runs statements. Threads run one after another, except around a barrier: there each of them
 /// takes one statement before any takes the next.
 class Machine {
@@ -47,6 +49,13 @@ class Machine {
     ForKind kind;
     const Name& axis;
   };
+  /// How far one run of a loop has come.
+  struct Counter {
+    const PolyFor* poly;  ///< Null for a For, which stops at `end`.
+    Value value;
+    std::int64_t end;
+    std::size_t binding;
+  };
 
   static std::optional<Loop> AsLoop(const Stmt& stmt) {
     if (const auto* loop = stmt.As<For>())
@@ -74,23 +83,35 @@ class Machine {
     memory_.ReleaseFrom(storages);
   }
 
-  /// Calls `visit` with the loop's variable bound to each of its values.
-  void Iterate(const Stmt& stmt, FunctionRef<void(std::int64_t)> visit) {
+  /// Binds the loop's variable to its first value.
+  Counter Start(const Stmt& stmt) {
     const auto* loop = stmt.As<For>();
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
     const Type type = var.type().is_integer() ? LaneType(var.type()) : kInt64;
-    Value value =
+    const Value value =
         Convert(Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
     const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
-    const std::size_t at = eval_.bindings().size();
     eval_.Bind({var.header(), value});
-    while (loop != nullptr ? value.integer < end : eval_.Test(poly->condition)) {
-      visit(value.integer);
-      const std::int64_t step = loop != nullptr ? 1 : eval_.Index(poly->step);
-      value = Operate(Kind::kAdd, value, Value{type, step}, true);
-      eval_.bindings()[at].value = value;
-      eval_.Step();
+    return {poly, value, end, eval_.bindings().size() - 1};
+  }
+
+  bool GoesOn(const Counter& counter) {
+    return counter.poly == nullptr ? counter.value.integer < counter.end
+                                   : eval_.Test(counter.poly->condition);
+  }
+
+  void Advance(Counter& counter) {
+    const std::int64_t step = counter.poly == nullptr ? 1 : eval_.Index(counter.poly->step);
+    counter.value = Operate(Kind::kAdd, counter.value, Value{counter.value.type, step}, true);
+    eval_.bindings()[counter.binding].value = counter.value;
+  }
+
+  /// Calls `visit` with the loop's variable bound to each of its values.
+  void Iterate(const Stmt& stmt, FunctionRef<void(std::int64_t)> visit) {
+    for (Counter counter = Start(stmt); GoesOn(counter); eval_.Step()) {
+      visit(counter.value.integer);
+      Advance(counter);
     }
     eval_.bindings().Pop();
   }
@@ -170,33 +191,56 @@ class Machine {
     } else if (const auto* alloc = stmt.As<Alloc>()) {
       RunInStep(alloc->body, threads);
     } else if (const std::optional<Loop> loop = AsLoop(stmt)) {
-      LoopInStep(stmt, *loop, threads);
+      IsThreadLoop(*loop) ? Spawn(stmt, *loop, threads) : LoopInStep(stmt, *loop, threads);
     } else {
       throw RunError(RunFault::kCannotRun, "a barrier must be a statement of its own", stmt);
     }
   }
 
-  void LoopInStep(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
-    std::vector<std::vector<Thread>> rounds;
+  /// Each iteration in each of `threads` becomes a thread.
+  void Spawn(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
+    std::vector<Thread> spawned;
     Agreed(threads, stmt, [&] {
-      std::size_t round = 0;
+      const std::size_t before = spawned.size();
       Iterate(stmt, [&](std::int64_t index) {
-        const std::size_t at = IsThreadLoop(loop) ? 0 : round;
-        rounds.resize(std::max(rounds.size(), at + 1));
-        const Memory::Thread id = memory_.thread();
-        rounds[at].push_back(
-            {loop.kind == ForKind::kBound ? memory_.With(id, loop.axis, index) : id,
-             eval_.bindings()});
-        ++round;
+        if (spawned.size() == kMostThreads) {
+          throw RunError(RunFault::kCannotRun,
+                         fmt::format("more than {} threads share a barrier", kMostThreads), stmt);
+        }
+        spawned.push_back({IdIn(loop, memory_.thread(), index), eval_.bindings()});
       });
-      return std::vector{static_cast<std::int64_t>(round)};
+      return std::vector{static_cast<std::int64_t>(spawned.size() - before)};
     });
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
-    for (std::vector<Thread>& round : rounds) {
+    if (IsConcurrent(loop.kind) && !spawned.empty()) memory_.NextIteration();
+    RunInStep(loop.body, spawned);
+    if (IsConcurrent(loop.kind)) memory_.EndLoop();
+  }
+
+  /// All threads finish one iteration before any starts the next.
+  void LoopInStep(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
+    std::vector<Counter> counters;
+    Each(threads, [&](Thread&) { counters.push_back(Start(stmt)); });
+    const auto all_go_on = [&] {
+      auto counter = counters.begin();
+      const auto test = [&] { return std::vector<std::int64_t>{GoesOn(*counter++) ? 1 : 0}; };
+      return Agreed(threads, stmt, test)[0] != 0;
+    };
+    if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
+    while (all_go_on()) {
       if (IsConcurrent(loop.kind)) memory_.NextIteration();
+      std::vector<Thread> round = threads;
+      for (std::size_t i = 0; i < round.size(); ++i)
+        round[i].id = IdIn(loop, round[i].id, counters[i].value.integer);
       RunInStep(loop.body, round);
+      auto counter = counters.begin();
+      Each(threads, [&](Thread&) { Advance(*counter++); });
     }
     if (IsConcurrent(loop.kind)) memory_.EndLoop();
+  }
+
+  Memory::Thread IdIn(const Loop& loop, Memory::Thread outer, std::int64_t index) {
+    return loop.kind == ForKind::kBound ? memory_.With(outer, loop.axis, index) : outer;
   }
 
   void BindAxes(const ScheduleBlockRealize& realize) {

@@ -50,7 +50,7 @@ std::size_t CountCells(Type type, const std::vector<std::int64_t>& shape, const 
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostCells) {
       throw RunError(RunFault::kCannotRun,
                      fmt::format("{} has the shape [{}], but must have from 0 to {} elements",
-                                 name.view(), fmt::join(shape, ", "), kMostCells));
+                                 name.view(), fmt::join(shape, ", "), kMostCells / type.lanes()));
     }
   }
   return count;
@@ -108,23 +108,29 @@ void Memory::EndLoop() {
 }
 
 Memory::Thread Memory::With(Thread thread, const Name& axis, std::int64_t index) {
-  Indices indices = threads_[thread];
-  indices[axis.str()] = index;
-  const auto [entry, is_new] = numbers_.emplace(indices, threads_.size());
-  if (is_new) threads_.push_back(std::move(indices));
+  const std::size_t position = std::ranges::find(axes_, axis) - axes_.begin();
+  if (position == axes_.size()) axes_.push_back(axis);
+  Indices indices = *threads_[thread];
+  auto place = std::ranges::lower_bound(indices, position, {}, &Indices::value_type::first);
+  if (place == indices.end() || place->first != position)
+    place = indices.emplace(place, position, 0);
+  place->second = index;
+  const auto [entry, is_new] = numbers_.try_emplace(indices, threads_.size());
+  if (is_new) threads_.push_back(&entry->first);
   return entry->second;
 }
 
 bool Memory::Includes(Thread inner, Thread outer) const {
-  return inner == outer || std::includes(threads_[inner].begin(), threads_[inner].end(),
-                                         threads_[outer].begin(), threads_[outer].end());
+  return inner == outer || std::ranges::includes(*threads_[inner], *threads_[outer]);
 }
 
 bool Memory::Disagree(Thread a, Thread b) const {
-  return std::any_of(threads_[a].begin(), threads_[a].end(), [&](const auto& index) {
-    const auto other = threads_[b].find(index.first);
-    return other != threads_[b].end() && other->second != index.second;
-  });
+  for (const auto& [axis, index] : *threads_[a]) {
+    for (const auto& [other_axis, other_index] : *threads_[b]) {
+      if (axis == other_axis && index != other_index) return true;
+    }
+  }
+  return false;
 }
 
 /// Code outside the loop of an axis runs on all its threads, so each sees what it wrote there.
@@ -135,8 +141,8 @@ bool Memory::IsOtherThread(Thread earlier, bool wrote) const {
 Memory::Thread Memory::OwnerOf(const Storage& storage) {
   if (IsPrivateTo(storage.buffer, {})) return thread_;
   Thread owner = 0;
-  for (const auto& [axis, index] : Indices(threads_[thread_])) {
-    if (IsBlockAxis(axis)) owner = With(owner, axis, index);
+  for (const auto& [axis, index] : *threads_[thread_]) {
+    if (IsBlockAxis(axes_[axis])) owner = With(owner, axes_[axis], index);
   }
   return owner;
 }

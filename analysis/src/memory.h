@@ -4,6 +4,7 @@
 
 #include <cinn_ir/interpreter.h>
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
 #include <unordered_map>
@@ -48,6 +49,10 @@ class Memory {
     }
   };
 
+  Memory() = default;
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+
   /// Returns the new storage's number. All of it is unwritten.
   std::size_t Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape,
                        const std::vector<std::int64_t>& strides = {});
@@ -68,7 +73,8 @@ class Memory {
   Thread With(Thread thread, const Name& axis, std::int64_t index);
 
  private:
-  using Indices = std::map<std::string, std::int64_t>;
+  /// Positions in `axes_`, in order, each with its index. A run may have millions of these.
+  using Indices = boost::container::small_vector<std::pair<std::size_t, std::int64_t>, 2>;
   struct Loop {
     Var var;
     Name axis;
@@ -88,8 +94,9 @@ class Memory {
 
   std::vector<Storage> storages_;
   std::vector<Loop> loops_;
-  std::vector<Indices> threads_ = {{}};
+  std::vector<Name> axes_;
   std::map<Indices, Thread> numbers_ = {{{}, 0}};
+  std::vector<const Indices*> threads_ = {&numbers_.begin()->first};  ///< Keys of `numbers_`.
   Thread thread_ = 0;
   std::size_t bound_loops_ = 0;
   std::uint64_t clock_ = 1;

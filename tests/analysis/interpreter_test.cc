@@ -1,7 +1,7 @@
 #include <cinn_ir/interpreter.h>
 #include <cinn_ir/parser.h>
 #include <cinn_ir/verify.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace cinn_ir {
 namespace {
@@ -151,6 +151,45 @@ TEST(Interpreter, FindsANameBelowManyOthers) {
       ParseFunc("function f (out B: int32[3]) {\nint32 x = 1\n" + lets +
                 "for (i, 0, 2) {\nint32 x = i + 5\n" + lets + "B[i] = x + t0\n}\nB[2] = x + t0\n}");
   EXPECT_EQ(Interpret(func, SeededArguments(func, 0)).at("B").ToString(), "[10, 12, 2]");
+}
+
+std::string RefusalOf(const std::string& body, const RunOptions& options = {}) {
+  try {
+    Interpret(ParseFunc("function f (out B: int32[1]) {\n" + body + "\n}"), {}, options);
+  } catch (const RunError& error) {
+    EXPECT_EQ(error.fault(), RunFault::kCannotRun);
+    return error.what();
+  }
+  return "none";
+}
+
+TEST(InterpreterLimits, TheLastStepIsAllowed) {
+  // The function's Block and the loop, and then a Block, a store and an iteration ten times.
+  EXPECT_EQ(RefusalOf("for (i, 0, 10) B[0] = i", {.max_steps = 32}), "none");
+  EXPECT_EQ(RefusalOf("for (i, 0, 10) B[0] = i", {.max_steps = 31}),
+            "the run takes more than 31 steps");
+}
+
+TEST(InterpreterLimits, LanesCountAsElements) {
+  EXPECT_EQ(RefusalOf("buffer T: int8[33554433]"),
+            "T has the shape [33554433], but must have from 0 to 33554432 elements");
+  EXPECT_EQ(RefusalOf("buffer T: int8x4[8388609]"),
+            "T has the shape [8388609], but must have from 0 to 8388608 elements");
+}
+
+TEST(InterpreterLimits, ALoopAroundABarrierIsNotLaidOutInAdvance) {
+  const std::string loop =
+      "thread_bind[threadIdx.x] for (t, 0, 2) for (i, 0, 2000000000) {\n"
+      "__syncthreads()\nif (i == 3) launch()\n}";
+  EXPECT_THAT(RefusalOf(loop, {.max_steps = 1000}), testing::HasSubstr("launch"));
+}
+
+TEST(InterpreterLimits, TooManyThreadsAtABarrierAreRefused) {
+#ifdef CINN_IR_ASAN
+  GTEST_SKIP() << "a million threads take too long here";
+#endif
+  EXPECT_EQ(RefusalOf("thread_bind[threadIdx.x] for (t, 0, 1048577) __syncthreads()"),
+            "more than 1048576 threads share a barrier");
 }
 
 }  // namespace
