@@ -24,8 +24,8 @@ constexpr std::size_t kBriefLength = 120;
 }  // namespace
 
 std::string Writer::Run(const Node& root) && {
-  constexpr std::size_t kLeastBytesPerNode = 3;
-  if (!brief() && root.header()->weight > kMaxTextSize / kLeastBytesPerNode) ThrowTooLarge();
+  // A node may be as short as `!`.
+  if (!brief() && root.header()->weight > kMaxTextSize) ThrowTooLarge();
   constexpr std::size_t kUsualBytesPerNode = 12;
   constexpr std::size_t kMostAtFirst = 1 << 26;
   if (!brief()) Grow(std::min(root.header()->weight * kUsualBytesPerNode, kMostAtFirst));
