@@ -1,12 +1,12 @@
 #include <cinn_ir/error.h>
 #include <cinn_ir/escape.h>
 #include <cinn_ir/replace_file.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 
@@ -34,6 +34,52 @@ class HeldSignals {
   sigset_t before_ = {};
 };
 
+[[noreturn]] void ThrowErrno() { throw std::system_error(errno, std::generic_category()); }
+
+class OpenFile {
+ public:
+  OpenFile(const fs::path& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {}
+  ~OpenFile() {
+    if (is_open()) close(descriptor_);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  bool is_open() const { return descriptor_ >= 0; }
+
+  /// Returns once `text` is on the disk.
+  void Fill(std::string_view text) const {
+    while (!text.empty()) {
+      const ssize_t written = write(descriptor_, text.data(), text.size());
+      if (written < 0 && errno != EINTR) ThrowErrno();
+      if (written > 0) text.remove_prefix(written);
+    }
+    if (fsync(descriptor_) != 0) ThrowErrno();
+  }
+
+  bool LinkAs(const fs::path& name) const {
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+ private:
+  int descriptor_;
+};
+
+/// A signal may end the process through another thread, so the draft gets its name only when it
+/// is whole. Not every file system can do that.
+void WriteDraft(const fs::path& draft, std::string_view text) {
+  fs::remove(draft);
+  if (const OpenFile unnamed(draft.parent_path(), O_TMPFILE); unnamed.is_open()) {
+    unnamed.Fill(text);
+    if (unnamed.LinkAs(draft)) return;
+  }
+  const OpenFile named(draft, O_CREAT | O_EXCL);
+  if (!named.is_open()) ThrowErrno();
+  named.Fill(text);
+}
+
 }  // namespace
 
 void ReplaceFile(const std::string& file, std::string_view text) {
@@ -50,13 +96,7 @@ void ReplaceFile(const std::string& file, std::string_view text) {
     fs::create_directories(target.parent_path());
     draft =
         target.parent_path() / fmt::format(".{:.100}.{}.tmp", target.filename().string(), gettid());
-    std::FILE* const out = std::fopen(draft.c_str(), "wbe");
-    if (out == nullptr) throw std::system_error(errno, std::generic_category());
-    const bool written = std::fwrite(text.data(), 1, text.size(), out) == text.size() &&
-                         std::fflush(out) == 0 && fsync(fileno(out)) == 0;
-    const int cause = errno;
-    if (std::fclose(out) != 0 || !written)
-      throw std::system_error(written ? errno : cause, std::generic_category());
+    WriteDraft(draft, text);
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
     fs::rename(draft, target);
   } catch (const std::system_error& error) {

@@ -120,6 +120,17 @@ TEST_F(Cli, AFullDiskIsNoVerdict) {
   EXPECT_EQ(outcome.err, "cinn-ir: cannot write to standard output\n");
 }
 
+TEST_F(Cli, AClosedPipeIsNoVerdict) {
+  std::string text;
+  while (text.size() < 2'000'000) text += "f(" + std::string(1000, 'x') + ")\n";
+  folder_.Write("long.ir", text);
+  const std::string command = "{ cinn-ir fmt long.ir; echo $? >&2; } | head -c 1";
+  EXPECT_THAT(RunIn(folder_, command).err,
+              testing::AnyOf("141\n", "cinn-ir: cannot write to standard output\n2\n"));
+  EXPECT_EQ(RunIn(folder_, "trap '' PIPE; " + command).err,
+            "cinn-ir: cannot write to standard output\n2\n");
+}
+
 TEST_F(Cli, NoCommandDropsASubmodule) {
   folder_.Write("m.ir",
                 "Module m {\nfunction f (out B: int32[1]) { B[0] = 1 }\nModule n {\n"

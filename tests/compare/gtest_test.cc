@@ -1,10 +1,16 @@
 // The assertions themselves, and golden files.
 #include <cinn_ir/gtest.h>
 #include <cinn_ir/parser.h>
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest-spi.h>
+#include <sys/inotify.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
+#include <iostream>
 
 #include "support/files.h"
 
@@ -85,6 +91,59 @@ TEST_F(Golden, AFailedUpdateFailsAndKeepsTheFile) {
   EXPECT_THAT(CheckGolden("f(", file).value(), HasSubstr("actual:1:3"));
   EXPECT_THAT(CheckGolden("f(1)", file + "/below.ir").value(), HasSubstr("cannot write it"));
   EXPECT_EQ(ReadFile(file), "f(0)");
+}
+
+class GoldenDeathTest : public Golden {
+ protected:
+  /// Updates `f.ir` under a cap on the size of files, which stands in for a full disk.
+  void UpdateOnAFullDisk(sighandler_t on_signal) const {
+    const rlimit none = {0, 0};
+    const rlimit small = {1000, 1000};
+    setrlimit(RLIMIT_CORE, &none);
+    setrlimit(RLIMIT_FSIZE, &small);
+    std::signal(SIGXFSZ, on_signal);
+    Update("1");
+    std::cerr << CheckGolden("f(" + std::string(2000, 'x') + ')', file_).value_or("it passed");
+    _exit(0);
+  }
+
+  void ExpectOnlyTheOldFile() const {
+    EXPECT_EQ(ReadFile(file_), "f(0)");
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder_.Path()), {}), 1);
+  }
+
+  const std::string file_ = folder_.Write("f.ir", "f(0)");
+};
+
+TEST_F(GoldenDeathTest, AFullDiskFailsAndKeepsTheFile) {
+  EXPECT_EXIT(UpdateOnAFullDisk(SIG_IGN), testing::ExitedWithCode(0),
+              "f.ir: cannot write it: File too large");
+  ExpectOnlyTheOldFile();
+}
+
+TEST_F(GoldenDeathTest, ASignalInTheMiddleOfWritingKeepsTheFile) {
+  EXPECT_EXIT(UpdateOnAFullDisk(SIG_DFL), testing::KilledBySignal(SIGXFSZ), "");
+  ExpectOnlyTheOldFile();
+}
+
+// Then no end of the process, on any thread and at any moment, can leave half a file.
+TEST_F(Golden, NothingIsWrittenToAFileThatHasAName) {
+  if (close(open(folder_.Path().c_str(), O_TMPFILE | O_WRONLY, 0600)) != 0)
+    GTEST_SKIP() << "this file system has no unnamed files";
+  Update("1");
+  const int watch = inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(inotify_add_watch(watch, folder_.Path().c_str(), IN_CREATE | IN_MODIFY), 0);
+  EXPECT_IR_GOLDEN("f(1)", folder_.Path("f.ir"));
+  alignas(inotify_event) char events[4096];
+  const ssize_t size = read(watch, events, sizeof(events));
+  close(watch);
+  std::uint32_t last = 0;
+  for (ssize_t at = 0; at < size;) {
+    const auto* event = reinterpret_cast<const inotify_event*>(events + at);
+    last = event->mask;
+    at += static_cast<ssize_t>(sizeof(inotify_event) + event->len);
+  }
+  EXPECT_EQ(last, IN_CREATE);
 }
 
 }  // namespace

@@ -115,3 +115,26 @@ def test_golden_files_are_written_only_on_request(pytester):
     pytester.runpytest().assert_outcomes(passed=4)
     pytester.makepyfile(test_g=source.replace("VALUE", "22"))
     pytester.runpytest().assert_outcomes(failed=4)
+
+
+def test_a_full_disk_fails_the_test_and_keeps_its_golden_file(pytester):
+    # A cap on the size of files stands in for a full disk.
+    pytester.makepyfile(
+        test_g="""
+        import resource
+        def test_it(ir_golden):
+            before = resource.getrlimit(resource.RLIMIT_FSIZE)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
+            try:
+                ir_golden(f"f({'x' * 2000})")
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        """
+    )
+    folder = pytester.path / "golden" / "test_g"
+    folder.mkdir(parents=True)
+    (folder / "test_it.ir").write_text("f(0)")
+    result = pytester.runpytest_subprocess("--update-ir-golden")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*test_it.ir: cannot write it: File too large"])
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {"test_it.ir": "f(0)"}
