@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const ParseError&) {
     return 0;
   }
-  VerifyPasses(report, {.options = {std::chrono::milliseconds(200)}});
+  VerifyPasses(report, {.options = fuzz::kBudget});
   std::ostringstream out;
   WriteText(report, out);
   WriteJson(report, out);

@@ -9,6 +9,8 @@
 
 namespace cinn_ir::fuzz {
 
+inline const EquivalenceOptions kBudget = {std::chrono::milliseconds(200)};
+
 inline void Require(bool holds, std::string_view what, const Node& result) {
   if (holds) return;
   std::cerr << what << '\n' << result << '\n';
@@ -16,7 +18,7 @@ inline void Require(bool holds, std::string_view what, const Node& result) {
 }
 
 inline void RequireSameMeaning(const Node& before, const Node& after) {
-  const Equivalence result = IrEquivalent(before, after, {std::chrono::milliseconds(200)});
+  const Equivalence result = IrEquivalent(before, after, kBudget);
   // A transform may round a size up, which overflows at the largest sizes.
   Require(result.verdict != Verdict::kDifferent ||
               (result.counterexample->fault == RunFault::kOverflow &&
