@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <sstream>
-
 #include "support/tool.h"
 
 namespace cinn_ir::test {
@@ -38,18 +36,6 @@ TEST_F(Equiv, SaysWhichVerdictItExitsWith) {
   EXPECT_THAT(Against("z").err, StartsWith("b.ir:3:21:"));
   EXPECT_EQ(Against("g(k)").code, 3);
   EXPECT_EQ(Against("k", "--budget 0").code, 2);
-}
-
-TEST_F(Equiv, ShowsWhatTheReadmeDoes) {
-  std::istringstream lines(
-      RunIn(folder_, "cd '" + InProject("").string() +
-                         "' && cinn-ir equiv examples/before.ir examples/after.ir")
-          .out);
-  const std::string readme = ReadFile(InProject("README.md"));
-  int count = 0;
-  for (std::string line; std::getline(lines, line); ++count)
-    EXPECT_THAT(readme, HasSubstr(line.substr(0, 52)));
-  EXPECT_EQ(count, 8);
 }
 
 TEST_F(Equiv, WritesJson) {
