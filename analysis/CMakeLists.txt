@@ -10,6 +10,7 @@ cinn_ir_add_library(
   src/evaluate.cc
   src/expr_queries.cc
   src/interpreter.cc
+  src/isl_support.cc
   src/linear.cc
   src/machine.cc
   src/memory.cc
