@@ -3,7 +3,6 @@ include(${PROJECT_SOURCE_DIR}/third_party/isl.cmake)
 cinn_ir_add_library(
   analysis
   src/accesses.cc
-  src/bindings.cc
   src/bounds.cc
   src/dependence.cc
   src/effects.cc

@@ -1,3 +1,4 @@
+#include <cinn_ir/compare_words.h>
 #include <cinn_ir/escape.h>
 #include <cinn_ir/ir_equal.h>
 #include <cinn_ir/source_text.h>
@@ -98,17 +99,16 @@ void Command::Flag(const std::string& name, bool& value, const std::string& help
 
 void Command::Comparing(CompareOptions& options) {
   const auto set_names = [&options](const std::string& names) {
-    options.names = names == "alpha"    ? Names::kAlpha
-                    : names == "suffix" ? Names::kIgnoreSuffix
-                                        : Names::kExact;
+    options.names = EnumFromName<Names>(names).value_or(Names::kExact);
   };
   const auto ignore = [&options](const std::vector<std::string>& parts) {
     for (const std::string& part : parts)
       (part == "annotations" ? options.ignore_annotations : options.ignore_constant_data) = true;
   };
+  const auto& words = EnumNames<Names>::kNames;
   const CLI::Option* names =
       app_.add_option_function<std::string>("--names", set_names, "Which renaming to accept")
-          ->check(CLI::IsMember({"exact", "suffix", "alpha"}));
+          ->check(CLI::IsMember(std::vector<std::string>(std::begin(words), std::end(words))));
   const CLI::Option* pattern = app_.add_option("--suffix-pattern", options.suffix_pattern,
                                                "What --names suffix takes off a name; implies it");
   app_.add_option_function<std::vector<std::string>>("--ignore", ignore, "Parts to skip")

@@ -44,11 +44,7 @@ std::optional<std::vector<Expr>> InBuffer(const Tensor& tensor, std::vector<Expr
 
 class Collector {
  public:
-  explicit Collector(std::size_t order) : order_(order) {
-    result_.memory.reserve(6);
-    values_.reserve(16);
-    taken_.reserve(16);
-  }
+  explicit Collector(std::size_t order) : order_(order) { result_.memory.reserve(6); }
 
   Accesses Run(const Stmt& stmt) && {
     Statement(stmt);
@@ -56,6 +52,13 @@ class Collector {
   }
 
  private:
+  struct Definition {
+    Node var;
+    Expr value = {};
+
+    const detail::Header* key() const { return var.header(); }
+  };
+
   /// Undoes the definitions, loops and guards that were added while it lived.
   struct Scope {
     explicit Scope(Collector& collector)
@@ -64,7 +67,7 @@ class Collector {
           loops(self.domain_.loops.size()),
           guards(self.domain_.guards.size()) {}
     ~Scope() {
-      self.values_.resize(values);
+      self.values_.PopTo(values);
       if (self.domain_.loops.size() == loops && self.domain_.guards.size() == guards) return;
       self.domain_.loops.resize(loops);
       self.domain_.guards.resize(guards);
@@ -82,9 +85,8 @@ class Collector {
   Expr Resolve(const Expr& expr) const {
     if (values_.empty() || expr.Is<IntImm>()) return expr;
     if (expr.Is<VarNode>()) {
-      const auto found = std::find_if(values_.rbegin(), values_.rend(),
-                                      [&](const auto& entry) { return entry.first.SameAs(expr); });
-      return found == values_.rend() ? expr : found->second;
+      const Definition* found = values_.Find(expr.header());
+      return found == nullptr ? expr : found->value;
     }
     if (const BinaryOp* op = AsBinary(expr); op != nullptr && !expr.header()->heavy()) {
       return MakeBinary(expr.kind(), Resolve(op->a), Resolve(op->b));
@@ -115,14 +117,13 @@ class Collector {
 
   void Loop(const Var& var, const Expr& begin, const Expr& end, Ref<For> loop) {
     LoopRange range{var, Remembered(begin), Remembered(end), std::move(loop)};
-    const auto is_var = [&](const Var& other) { return other.SameAs(var); };
-    if (std::any_of(taken_.begin(), taken_.end(), is_var) || Mentions(range.begin, var) ||
+    if (taken_.Find(var.header()) != nullptr || Mentions(range.begin, var) ||
         Mentions(range.end, var) || !range.loop.defined()) {
       range.var = Var(var->name.str() + "'" + std::to_string(order_++), var.type());
-      values_.emplace_back(var, range.var);
+      values_.Push({var, range.var});
     } else {
-      taken_.push_back(var);
-      if (!values_.empty()) values_.emplace_back(var, var);
+      taken_.Push({var});
+      if (!values_.empty()) values_.Push({var, var});
     }
     domain_.loops.reserve(8);
     domain_.loops.push_back(std::move(range));
@@ -246,13 +247,13 @@ class Collector {
   void Realize(const Stmt& stmt, const ScheduleBlockRealize& realize) {
     const Stmt* outer = block_;
     if (OwnsStores(stmt)) block_ = &stmt;
-    PoolVector<std::pair<Var, Expr>> axes;
+    PoolVector<Definition> axes;
     axes.reserve(realize.values.size());
     for (std::size_t i = 0; i < realize.values.size(); ++i) {
       Value(realize.values[i]);
-      axes.emplace_back(realize.block->axes[i].var, Remembered(realize.values[i]));
+      axes.push_back({realize.block->axes[i].var, Remembered(realize.values[i])});
     }
-    values_.insert(values_.end(), axes.begin(), axes.end());
+    for (Definition& axis : axes) values_.Push(std::move(axis));
     Statement(realize.block->body);
     block_ = outer;
   }
@@ -264,8 +265,7 @@ class Collector {
       if (let->value.defined()) Value(let->value);
       const bool follows =
           let->value.defined() && (IsIndexLike(let->var) || let->var.type() == kBool);
-      values_.emplace_back(let->var,
-                           follows ? AsData(Remembered(let->value)) : Opaque(let->var.type()));
+      values_.Push({let->var, follows ? AsData(Remembered(let->value)) : Opaque(let->var.type())});
     } else if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       declared_.emplace_back(declaration->buffer, domain_.loops.size());
     } else if (const auto* store = stmt.As<Store>()) {
@@ -299,7 +299,7 @@ class Collector {
       }
     } else if (const auto* poly = stmt.As<PolyFor>()) {
       Value(poly->init);
-      values_.emplace_back(poly->var, Opaque(poly->var.type()));
+      values_.Push({poly->var, Opaque(poly->var.type())});
       Value(poly->condition);
       Guard(Opaque(kBool), true);
       Value(poly->step);
@@ -315,8 +315,8 @@ class Collector {
   std::size_t order_;
   Domain domain_;
   std::shared_ptr<const Domain> shared_;
-  PoolVector<std::pair<Var, Expr>> values_;
-  PoolVector<Var> taken_;
+  detail::NameStack<Definition> values_;
+  detail::NameStack<Definition> taken_;  // The variable of every loop so far.
   PoolVector<std::pair<Buffer, std::size_t>> declared_;
   std::unordered_set<const detail::Header*> seen_;
   const Stmt* block_ = nullptr;

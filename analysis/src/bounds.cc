@@ -37,7 +37,7 @@ Interval RemainderBounds(Kind kind, Interval a, Interval b) {
 }  // namespace
 
 Simplifier::Scope::~Scope() {
-  owner_.ranges_.resize(ranges_);
+  owner_.ranges_.PopTo(ranges_);
   owner_.facts_.resize(facts_);
   for (Fact& fact : owner_.facts_) {
     if (fact.hidden_by > ranges_) fact.hidden_by = 0;
@@ -54,8 +54,7 @@ void Simplifier::Bind(const Var& var, const Expr& begin, const Expr& end) {
   Interval interval;
   if (usable(begin)) interval.min = bounds_of(begin).min;
   if (usable(end)) interval.max = Plus(bounds_of(end).max, -1, kInfinity);
-  if (ranges_.empty()) ranges_.reserve(10);
-  ranges_.push_back({var, interval});
+  ranges_.Push({var, interval});
   for (Fact& fact : facts_) {
     for (const Linear::Term& term : fact.non_negative.terms) {
       if (fact.hidden_by == 0 && Mentions(term.atom, var)) fact.hidden_by = ranges_.size();
@@ -122,9 +121,8 @@ Interval Simplifier::ExprBounds(const Expr& expr, int fuel) const {
 
 Interval Simplifier::AtomBounds(const Expr& atom, int fuel) const {
   if (atom.Is<VarNode>()) {
-    const auto found = std::find_if(ranges_.rbegin(), ranges_.rend(),
-                                    [&](const Range& range) { return range.var.SameAs(atom); });
-    return found == ranges_.rend() ? Interval{} : found->interval;
+    const Range* range = ranges_.Find(atom.header());
+    return range == nullptr ? Interval{} : range->interval;
   }
   if (fuel == 0 || !IsIndexLike(atom)) return {};
   const auto of = [&](const Expr& operand) { return ExprBounds(operand, fuel - 1); };

@@ -1,6 +1,7 @@
 #include "evaluate.h"
 
 #include <cinn_ir/callee.h>
+#include <cinn_ir/detail/chain.h>
 #include <cinn_ir/effects.h>
 #include <cinn_ir/printer.h>
 #include <fmt/format.h>
@@ -189,9 +190,12 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
     return total;
   };
   if (const BinaryOp* op = AsBinary(expr)) {
-    const Value a = of(op->a);
-    if (expr.Is<And>() || expr.Is<Or>()) return (a.integer != 0) == expr.Is<And>() ? of(op->b) : a;
-    return Operate(expr.kind(), a, of(op->b), is_index);
+    const auto extend = [&](const Value& a, const Expr& link) {
+      const Expr& b = AsBinary(link)->b;
+      if (link.Is<And>() || link.Is<Or>()) return (a.integer != 0) == link.Is<And>() ? of(b) : a;
+      return Operate(link.kind(), a, of(b), is_index);
+    };
+    return IsLink(op->a) ? FoldChain(expr, of, extend) : extend(of(op->a), expr);
   }
   switch (expr.kind()) {
     case Kind::kLoad:

@@ -34,6 +34,12 @@ bool IsIndexLike(const Expr& expr) {
          });
 }
 
+bool IsNonlinearNode(const Node& node) {
+  const BinaryOp* op = AsBinary(node);
+  if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
+  return IsDivision(node.kind()) && AsInteger(op->b).value_or(0) <= 0;
+}
+
 void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts) {
   const auto* negation = condition.As<Not>();
   const auto* either = negation != nullptr ? negation->value.As<Or>() : nullptr;

@@ -22,13 +22,6 @@
 namespace cinn_ir {
 namespace {
 
-bool IsNonlinear(const Node& node) {
-  const BinaryOp* op = AsBinary(node);
-  if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
-  return (detail::IsQuotient(node.kind()) || detail::IsRemainder(node.kind())) &&
-         AsInteger(op->b).value_or(0) <= 0;
-}
-
 bool HasCases(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) {
     return node.Is<Min>() || node.Is<Max>() || node.Is<Select>() || node.Is<Div>() ||
@@ -61,7 +54,7 @@ class Solver::Translator {
       return node.Is<VarNode>() && Find(Downcast<Expr>(node)) == state_.symbols.size();
     };
     AnyNode(expr, [&](const Node& node) {
-      if (!IsNonlinear(node)) return false;
+      if (!IsNonlinearNode(node)) return false;
       const auto part = Downcast<Expr>(node);
       if (AnyNode(part, is_coordinate)) throw NotAffine(PrintBrief(part) + " is not affine");
       if (Find(part) == state_.symbols.size()) state_.symbols.push_back(part);
@@ -101,7 +94,7 @@ class Solver::Translator {
       } else if (const std::size_t symbol = Find(atom); symbol < state_.symbols.size()) {
         aff = isl_aff_add_coefficient_val(aff, isl_dim_param, static_cast<int>(symbol),
                                           Number(factor));
-      } else if ((atom.Is<FloorDiv>() || atom.Is<FloorMod>()) && !IsNonlinear(atom)) {
+      } else if ((atom.Is<FloorDiv>() || atom.Is<FloorMod>()) && !IsNonlinearNode(atom)) {
         isl_aff* dividend = Affine(plain_.Linearize(AsBinary(atom)->a));
         isl_val* divisor = Number(*AsInteger(AsBinary(atom)->b));
         isl_aff* part = atom.Is<FloorMod>()
@@ -189,7 +182,7 @@ class Solver::Translator {
       return isl_pw_aff_union_add(side(select->true_value, true), side(select->false_value, false));
     }
     const BinaryOp* op = AsBinary(atom);
-    if (op == nullptr || IsNonlinear(atom)) return nullptr;
+    if (op == nullptr || IsNonlinearNode(atom)) return nullptr;
     if (atom.Is<Min>()) return isl_pw_aff_min(Cases(op->a), Cases(op->b));
     if (atom.Is<Max>()) return isl_pw_aff_max(Cases(op->a), Cases(op->b));
     if (atom.Is<Div>()) return isl_pw_aff_tdiv_q(Cases(op->a), Cases(op->b));

@@ -24,13 +24,6 @@ Ref<T> Checked(T fields) {
   return node;
 }
 
-/// The usual access, which needs no closer look.
-[[gnu::always_inline]] inline bool IsPlainAccess(const Tensor& tensor, const List<Expr>& indices) {
-  bool plain = tensor->shape && tensor->shape->size() == indices.size();
-  for (const Expr& index : indices) plain &= index.type() == kInt32 || index.type() == kInt64;
-  return plain;
-}
-
 AxisBinding BoundAxis(AxisKind kind, Var var, Expr extent, Expr value) {
   const Type type = Downcast<Var>(var).type();
   Expr zero = Expr::Int(type.is_integer() ? type : kInt32, 0);
@@ -76,14 +69,13 @@ Expr MakeConstant(Type type, List<std::int64_t> shape, const std::vector<Expr>& 
 
 Ref<Load> Tensor::At(List<Expr> indices) const {
   Ref<Load> load = Make(Load{*this, std::move(indices)});
-  if (!IsPlainAccess(*this, load->indices)) RequireWellTyped(load);
+  if (!detail::IsPlainlyTyped(*this, load->indices)) RequireWellTyped(load);
   return load;
 }
 
 Stmt Assign(const Tensor& tensor, List<Expr> indices, Expr value) {
   Ref<Store> store = Make(Store{tensor, std::move(indices), std::move(value)});
-  if (!IsPlainAccess(store->tensor, store->indices) || store->value.type() != store->tensor->type)
-    RequireWellTyped(store);
+  if (!detail::IsPlainlyTyped(*store)) RequireWellTyped(store);
   return store;
 }
 
@@ -108,10 +100,7 @@ Stmt If(Expr condition, Body then_case, Body else_case) {
 Stmt Loop(Var var, Expr begin, Expr end, Body body, ForKind kind) {
   Ref<For> loop =
       Make(For{std::move(var), std::move(begin), std::move(end), std::move(body), kind});
-  const Type type = loop->var.type();
-  if (!type.is_plain() || !type.is_integer() || loop->begin.type() != type ||
-      loop->end.type() != type)
-    RequireWellTyped(loop);
+  if (!detail::IsPlainlyTyped(*loop)) RequireWellTyped(loop);
   return loop;
 }
 

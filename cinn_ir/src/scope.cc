@@ -15,14 +15,17 @@ struct Scope::Storage {
   Storage* next = nullptr;
 
   static constinit thread_local Storage* spares;
+  static constinit thread_local bool has_exited;  ///< A user's own destructors may run later.
   struct FreeSparesOnExit {
     ~FreeSparesOnExit() {
+      has_exited = true;
       while (spares != nullptr) delete std::exchange(spares, spares->next);
     }
   };
 };
 
 constinit thread_local Scope::Storage* Scope::Storage::spares = nullptr;
+constinit thread_local bool Scope::Storage::has_exited = false;
 
 Scope::Scope() {
   if (Storage::spares == nullptr) {
@@ -37,6 +40,7 @@ Scope::Scope() {
 }
 
 Scope::~Scope() {
+  if (Storage::has_exited) return;
   PopTo(0);
   for (const std::uint32_t slot : storage_->free_slots) table_[slot] = 0;
   storage_->free_slots.clear();

@@ -1,6 +1,7 @@
 // The hash under options. It mirrors Comparer: whatever that pairs, this gives one label.
 #pragma once
 
+#include <cinn_ir/detail/chain.h>
 #include <cinn_ir/detail/hash_fields.h>
 #include <cinn_ir/detail/scope_memo.h>
 #include <cinn_ir/stack.h>
@@ -119,14 +120,30 @@ class Hasher {
   }
 
   [[gnu::noinline]] std::uint64_t Heavy(const Header* node, bool shared) {
-    const auto visit = [&] { return Visit(node); };
+    const auto visit = [&] { return IsChain(node) ? Chain(node) : VisitOutOfLine(node); };
     if (!shared || IsDeclaration(node->kind) || IsEntity(node->kind)) return WithStack(visit);
     const ScopeMemo::Ticket ticket =
         memo_.Find({node, nullptr, kPurpose == Purpose::kKey ? state_.numbered() : 0}, scope_);
     if (ticket.found) return ticket.value;
-    const std::uint64_t hash = WithStack([&] { return VisitOutOfLine(node); });
+    const std::uint64_t hash = WithStack(visit);
     memo_.Store(ticket, scope_, hash);
     return hash;
+  }
+
+  bool IsChain(const Header* node) const {
+    return IsBinary(node->kind) && IsLink(node->Payload<BinaryOp>().a) &&
+           (kPurpose == Purpose::kRenamed || (!options_.commutative && !options_.match_sharing));
+  }
+
+  std::uint64_t Chain(const Header* node) {
+    const auto extend = [&](std::uint64_t left, const Header* link) {
+      return Mix(Mix(KindSeed(link->kind), left), Child(link->Payload<BinaryOp>().b));
+    };
+    return extend(
+        FoldChain(
+            node->Payload<BinaryOp>().a, [&](const Expr& operand) { return Child(operand); },
+            [&](std::uint64_t left, const Expr& link) { return extend(left, link.header()); }),
+        node);
   }
 
   [[gnu::noinline]] std::uint64_t VisitOutOfLine(const Header* node) { return Visit(node); }

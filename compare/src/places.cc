@@ -95,11 +95,6 @@ std::string_view StatusWord(Section::Status status) {
   return kWords[static_cast<int>(status)];
 }
 
-std::string_view KindWord(Difference::Kind kind) {
-  constexpr std::string_view kWords[] = {"changed", "inserted", "removed"};
-  return kWords[static_cast<int>(kind)];
-}
-
 std::string Abridged(const Path& path) {
   constexpr std::size_t kEnd = 100;
   const std::string text = ToString(path);

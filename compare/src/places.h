@@ -1,6 +1,7 @@
 // Where a difference stands in the two texts. Every output format starts from this.
 #pragma once
 
+#include <cinn_ir/compare_words.h>
 #include <cinn_ir/report.h>
 
 #include <optional>
@@ -34,7 +35,6 @@ Span ExtentOf(const Program& program);
 std::vector<std::string> FunctionSummary(const Section& section);
 
 std::string_view StatusWord(Section::Status status);
-std::string_view KindWord(Difference::Kind kind);
 
 /// A path of any length, cut to fit a line.
 std::string Abridged(const Path& path);

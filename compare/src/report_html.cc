@@ -120,8 +120,8 @@ class SideBySide {
   }
 
   static std::string Why(const Difference& difference) {
-    return fmt::format("<div class=\"why\"><b>{}:</b> {}</div>\n",
-                       detail::KindWord(difference.kind), Html(difference.reason));
+    return fmt::format("<div class=\"why\"><b>{}:</b> {}</div>\n", EnumName(difference.kind),
+                       Html(difference.reason));
   }
 
  private:

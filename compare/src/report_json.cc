@@ -50,7 +50,7 @@ void WriteJson(const Report& report, std::ostream& out) {
     for (const Difference& difference : section.diff.differences) {
       out << std::exchange(separator, ",\n")
           << fmt::format(R"(  {{"kind": "{}", "lhs": {}, "rhs": {}, "reason": {})",
-                         detail::KindWord(difference.kind), Side(section, difference, true),
+                         EnumName(difference.kind), Side(section, difference, true),
                          Side(section, difference, false), JsonString(difference.reason));
       if (!is_pair) out << fmt::format(R"(, "{}": {})", title, JsonString(section.title));
       out << '}';

@@ -79,8 +79,7 @@ class TextWriter {
   void Entry(const Section& section, const Difference& difference) {
     const std::optional<Place> lhs = detail::PlaceOf(section, difference, true);
     const std::optional<Place> rhs = detail::PlaceOf(section, difference, false);
-    out_ << Paint(kBold,
-                  fmt::format("{}: {}", detail::KindWord(difference.kind), difference.reason))
+    out_ << Paint(kBold, fmt::format("{}: {}", EnumName(difference.kind), difference.reason))
          << '\n';
     out_ << Paint(kRed, "  --- " + Where(section.lhs, lhs, difference.lhs)) << '\n';
     out_ << Paint(kGreen, "  +++ " + Where(section.rhs, rhs, difference.rhs)) << '\n';

@@ -280,9 +280,7 @@ Extractor::Operand Extractor::Invoke(const Call& call) {
 
 /// Emits an init and an update before the statement that is being built, and reads their result.
 Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
-  constexpr Kind kOperators[] = {Kind::kAdd, Kind::kSub, Kind::kMul, Kind::kDiv,
-                                 Kind::kMax, Kind::kMin, Kind::kAnd, Kind::kOr};
-  const Kind kind = kOperators[static_cast<int>(reduce.op)];
+  const Kind kind = detail::CombinerOf(reduce.op);
   if (IsConditional() || !waiting_.empty()) Beyond("a Reduce that data or threads decide to run");
   if (type.is_unknown()) Beyond("a Reduce of an unknown type");
   const int total = AddInternal(type);
@@ -298,7 +296,7 @@ Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
     const Kind chain = kind == Kind::kSub ? Kind::kAdd : kind == Kind::kDiv ? Kind::kMul : kind;
     Write(AccessTo(total, {}), reduce.init.defined()
                                    ? Convert(Translate(reduce.init, Mode::kData), type, Mode::kData)
-                                   : Literal(NeutralOf(chain, type)));
+                                   : Literal(detail::EmptyReduction(chain, type)));
   });
   {
     const Scope axes(*this);

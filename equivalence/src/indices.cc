@@ -122,12 +122,6 @@ Expr InRange(const Expr& value, const Expr& begin, const Expr& end) {
   return Make(And{Make(LE{begin, value}), Make(LT{value, end})});
 }
 
-bool IsNonlinearNode(const Node& node) {
-  const BinaryOp* op = AsBinary(node);
-  if (node.Is<Mul>()) return !op->a.Is<IntImm>() && !op->b.Is<IntImm>();
-  return IsDivision(node.kind()) && AsInteger(op->b).value_or(0) <= 0;
-}
-
 bool IsNonlinear(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) { return IsNonlinearNode(node); });
 }

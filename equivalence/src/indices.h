@@ -19,11 +19,7 @@ Expr ProductOf(const std::vector<Expr>& factors);
 /// `begin <= value < end`.
 Expr InRange(const Expr& value, const Expr& begin, const Expr& end);
 
-constexpr bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
-
-/// Whether it multiplies by something that is no literal, or divides by no positive one.
-bool IsNonlinearNode(const Node& node);
-/// Whether some node of it does.
+/// Whether IsNonlinearNode holds for some node of it.
 bool IsNonlinear(const Expr& expr);
 
 /// Simplify, which also floors divisions where it can, and cancels sizes: `(i * n + j) / n` is `i`

@@ -228,12 +228,16 @@ class Inquiry {
     const bool is_oblivious = models_ && std::ranges::all_of(*models_, IsOblivious);
     if (is_oblivious && safety_ && signature_->symbols.empty()) return {true};
     RunOutcome outcome;
-    for (int seed = 1; seed <= (is_oblivious ? 1 : 4); ++seed) {
-      RunOutcome one = RunBoth(*subject_, sizes, seed, !is_oblivious, deadline);
+    RunOptions run;
+    // Only a model tells beforehand that a run is too long. A statement takes a few steps.
+    if (!models_) run.max_steps = static_cast<std::uint64_t>(4 * kMostSteps);
+    for (run.seed = 1; run.seed <= (is_oblivious ? 1 : 4); ++run.seed) {
+      RunOutcome one = RunBoth(*subject_, sizes, run, !is_oblivious, deadline);
+      if (!models_ && !one.is_clean && !one.finding) break;
       // Data that `before` cannot take says nothing about `after`.
       const bool is_unfit =
           !is_oblivious && one.finding && one.finding->verdict == Verdict::kUnknown;
-      if (!is_unfit || (!outcome.is_clean && seed == 1)) outcome = std::move(one);
+      if (!is_unfit || (!outcome.is_clean && run.seed == 1)) outcome = std::move(one);
       if (outcome.finding && !is_unfit) break;
     }
     return outcome;

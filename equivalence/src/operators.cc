@@ -21,15 +21,8 @@ bool Commutes(Kind kind, Type type) {
   return IsChain(kind) || kind == Kind::kEQ || kind == Kind::kNE;
 }
 
-Value NeutralOf(Kind kind, Type type) {
-  double value = kind == Kind::kMul || kind == Kind::kAnd ? 1 : 0;
-  if (kind == Kind::kMax) value = type.is_bool() ? 0 : -HUGE_VAL;
-  if (kind == Kind::kMin) value = HUGE_VAL;
-  return Convert({kFloat64, 0, value}, type);
-}
-
 bool IsNeutral(Kind kind, const Value& value) {
-  const Value neutral = NeutralOf(kind, value.type);
+  const Value neutral = detail::EmptyReduction(kind, value.type);
   return value.type.is_float() ? value.real == neutral.real : value.integer == neutral.integer;
 }
 
@@ -44,7 +37,7 @@ bool IsIdentity(Kind kind, const Value& value, Type type) {
 
 std::optional<Value> IdentityOf(Kind kind, Type type) {
   if (!type.is_plain()) return std::nullopt;
-  Value value = NeutralOf(kind, type);
+  Value value = detail::EmptyReduction(kind, type);
   if (kind == Kind::kAdd && type.is_float()) value.real = -0.0;
   return IsIdentity(kind, value, type) ? std::optional(value) : std::nullopt;
 }

@@ -46,7 +46,6 @@ bool IsIdentity(Kind kind, const detail::Value& value, Type type);
 std::optional<detail::Value> IdentityOf(Kind kind, Type type);
 /// Whether `x op value` is `value` for every x of type `type`.
 bool Absorbs(Kind kind, const detail::Value& value, Type type);
-detail::Value NeutralOf(Kind kind, Type type);
 
 /// All NaNs are one.
 bool SameValue(const detail::Value& a, const detail::Value& b);

@@ -52,9 +52,9 @@ std::function<void()> KeepingTo(const Deadline& deadline, const LoweredFunc& fun
 
 class Runner {
  public:
-  Runner(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+  Runner(const Subject& subject, const Numbers& symbols, const RunOptions& options,
          const Deadline& deadline)
-      : subject_(subject), symbols_(symbols), seed_(seed), deadline_(deadline) {}
+      : subject_(subject), symbols_(symbols), options_(options), deadline_(deadline) {}
 
   RunOutcome Run(bool compares) {
     for (const Side side : {kBefore, kAfter}) {
@@ -75,11 +75,11 @@ class Runner {
   }
 
   void RunSide(Side side) {
-    inputs_[side] = Seeded(subject_, side, symbols_, seed_);
+    inputs_[side] = Seeded(subject_, side, symbols_, options_.seed);
     for (std::size_t i = 0; side == kAfter && i < subject_.funcs[side]->args.size(); ++i) {
       inputs_[kAfter].at(NameOn(kAfter, i)).bits = inputs_[kBefore].at(NameOn(kBefore, i)).bits;
     }
-    RunOptions options{.seed = seed_};
+    RunOptions options = options_;
     options.on_step = KeepingTo(deadline_, subject_.funcs[side]);
     options.on_store = [&](const Stmt& store, const Buffer& buffer, std::size_t offset) {
       std::vector<Stmt>& stores = stores_[side][buffer->name.str()];
@@ -132,7 +132,7 @@ class Runner {
 
   const Subject& subject_;
   const Numbers& symbols_;
-  std::uint64_t seed_;
+  const RunOptions& options_;
   const Deadline& deadline_;
   BothSides<Arguments> inputs_;
   BothSides<Arguments> outputs_;
@@ -173,10 +173,10 @@ bool Rejects(const Subject& subject, const Numbers& symbols, const Trial::Inputs
   return true;
 }
 
-RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, const RunOptions& options,
                    bool compares, const Deadline& deadline) {
   if (!FitsInMemory(subject.signature, symbols)) return {};
-  return Runner(subject, symbols, seed, deadline).Run(compares);
+  return Runner(subject, symbols, options, deadline).Run(compares);
 }
 
 }  // namespace cinn_ir::proving

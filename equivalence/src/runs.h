@@ -14,7 +14,7 @@ struct RunOutcome {
 };
 
 /// With `compares`, a difference in an output that rounding does not explain is a finding too.
-RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, std::uint64_t seed,
+RunOutcome RunBoth(const Subject& subject, const Numbers& symbols, const RunOptions& options,
                    bool compares, const Deadline& deadline);
 
 /// Whether `before` has a fault with these input elements, whatever is drawn for the others. False

@@ -6,6 +6,7 @@
 #include <cinn_ir/builder.h>
 #include <cinn_ir/callee.h>
 #include <cinn_ir/checks.h>
+#include <cinn_ir/compare_words.h>
 #include <cinn_ir/compute.h>
 #include <cinn_ir/deduplicate.h>
 #include <cinn_ir/dependence.h>

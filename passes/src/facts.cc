@@ -40,10 +40,16 @@ void Facts::Assume(const Expr& condition) {
 void Facts::Enter(const Node& node) {
   if (const auto* loop = node.As<For>()) return Bind(loop->var, loop->begin, loop->end);
   if (const auto* func = node.As<FuncNode>()) {
+    std::optional<detail::IntegersByUse> integers;
     for (const Argument& arg : func->args) {
-      if (arg.info.begin.defined() || arg.info.end.defined()) {
-        Bind(Downcast<Var>(arg.value), arg.info.begin, arg.info.end);
+      if (!arg.info.begin.defined() && !arg.info.end.defined()) continue;
+      // A float may have a range too.
+      const Var var = Downcast<Var>(arg.value);
+      if (var.type().is_unknown()) {
+        if (!integers) integers.emplace(Downcast<LoweredFunc>(node));
+        if (integers->MayBeFloat(var)) continue;
       }
+      Bind(var, arg.info.begin, arg.info.end);
     }
     for (const Stmt& stmt : func->setup) Hide(DefinedBy(stmt));
     return;

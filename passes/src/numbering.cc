@@ -1,6 +1,7 @@
 #include "numbering.h"
 
 #include <cinn_ir/attr_value.h>
+#include <cinn_ir/detail/chain.h>
 #include <cinn_ir/detail/mix.h>
 #include <cinn_ir/ir_equal.h>
 
@@ -191,22 +192,13 @@ Operand Numbering::Literal(const Expr& expr) {
   return expr.Is<Constant>() ? Record(expr, id) : Operand{0, id};
 }
 
-/// A long chain mostly leans left, and is then numbered without recursion.
 Operand Numbering::Chain(const Expr& expr) {
-  const std::size_t start = links_.size();
-  const Expr* link = &expr;
-  while (IsBinary(link->kind()) && link->header()->heavy() &&
-         (link == &expr || !link->header()->shared())) {
-    links_.Add(link);
-    link = &AsBinary(*link)->a;
-  }
+  const auto number = [&](const Expr& operand) { return Number(operand); };
+  const auto extend = [&](Operand left, const Expr& link) {
+    return Operation(link, left, Number(AsBinary(link)->b));
+  };
   return WithStack([&] {
-    Operand left = link == &expr ? Other(expr) : Number(*link);
-    for (; links_.size() > start; links_.CutTo(links_.size() - 1)) {
-      const Expr& next = *links_.back();
-      left = Operation(next, left, Number(AsBinary(next)->b));
-    }
-    return left;
+    return IsBinary(expr.kind()) ? detail::FoldChain(expr, number, extend) : Other(expr);
   });
 }
 

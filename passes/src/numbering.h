@@ -139,7 +139,6 @@ class Numbering {
   detail::ScopeMemo memo_;
   std::vector<Shared> shared_;
   Table<Operand> pending_;  // Operands whose parent is not yet numbered.
-  Table<const Expr*> links_;
   std::vector<Offset> offsets_;
 };
 

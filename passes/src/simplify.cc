@@ -1,4 +1,5 @@
 // Folds data exactly as the interpreter computes it, and hands index arithmetic to the Simplifier.
+#include <cinn_ir/detail/chain.h>
 #include <cinn_ir/detail/scope_memo.h>
 #include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/numbers.h>
@@ -148,6 +149,7 @@ class Folder {
 
   /// `is_integer` says that its place takes nothing else, whatever its own type leaves unknown.
   Expr ByBounds(const Expr& expr, bool is_index, bool is_integer = false) {
+    if (expr.header()->weight > kMostWeight) return expr;
     if (IsComparison(expr.kind()) && expr.type() == kBool) {
       const BinaryOp& op = *AsBinary(expr);
       if (!IsIndexLike(op.a) || !IsIndexLike(op.b) || !IsExact(expr, is_index)) return expr;
@@ -216,26 +218,18 @@ class Folder {
     return is_part ? result : ByBounds(result, is_index);
   }
 
-  /// A long chain mostly leans left, and is then folded without recursion.
   Expr Chain(const Expr& expr, bool is_index, bool is_part) {
-    const std::size_t start = links_.size();
-    const Expr* link = &expr;
-    while (IsBinary(link->kind()) && link->header()->weight > kMostWeight &&
-           (link == &expr || !link->header()->shared())) {
-      links_.push_back(link);
-      link = &AsBinary(*link)->a;
-    }
+    const auto value = [&](const Expr& operand) { return Value(operand, is_index); };
+    const auto extend = [&](const Expr& left, const Expr& link) {
+      const BinaryOp& op = *AsBinary(link);
+      const Expr right = value(op.b);
+      const bool is_same = left.SameAs(op.a) && right.SameAs(op.b);
+      return Fold(is_same ? link : MakeBinary(link.kind(), left, right), is_index, false);
+    };
     return WithStack([&] {
-      if (link == &expr) return Fold(Operands(expr, is_index), is_index, is_part);
-      Expr left = Value(*link, is_index);
-      for (; links_.size() > start; links_.pop_back()) {
-        const Expr& next = *links_.back();
-        const BinaryOp& op = *AsBinary(next);
-        const Expr right = Value(op.b, is_index);
-        const bool is_same = left.SameAs(op.a) && right.SameAs(op.b);
-        left = Fold(is_same ? next : MakeBinary(next.kind(), left, right), is_index, false);
-      }
-      return left;
+      if (IsBinary(expr.kind()) && expr.header()->weight > kMostWeight)
+        return detail::FoldChain(expr, value, extend, kMostWeight + 1);
+      return Fold(Operands(expr, is_index), is_index, is_part);
     });
   }
 
@@ -331,7 +325,6 @@ class Folder {
   Facts facts_;
   detail::ScopeMemo memo_;  // Holds places in `done_`.
   std::vector<Expr> done_;
-  std::vector<const Expr*> links_;
   int known_lets_ = 0;
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 bool MayTrap(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) {
-    const bool divides = node.kind() >= Kind::kDiv && node.kind() <= Kind::kFloorMod;
-    return (divides && AsInteger(AsBinary(node)->b).value_or(0) == 0) || node.Is<Load>();
+    return (IsDivision(node.kind()) && AsInteger(AsBinary(node)->b).value_or(0) == 0) ||
+           node.Is<Load>();
   });
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 /// Fuse's divisors, which are made of `max(extent, 0)`, are zero only if its loop is empty.
 bool HasVariableDivisor(const Node& node) {
-  if (node.kind() < Kind::kDiv || node.kind() > Kind::kFloorMod) return false;
+  if (!IsDivision(node.kind())) return false;
   const Expr& divisor = AsBinary(node)->b;
   return IsIndexLike(divisor) && !AsInteger(divisor) && IsPure(divisor) &&
          !AnyNode(divisor, [](const Node& part) {

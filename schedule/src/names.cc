@@ -1,6 +1,6 @@
 #include "names.h"
 
-#include <cinn_ir/pool_vector.h>
+#include <cinn_ir/detail/name_stack.h>
 #include <cinn_ir/printer.h>
 #include <cinn_ir/rewriter.h>
 
@@ -14,41 +14,27 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-/// The new variables of the loops around a node, innermost last.
-class NewVars {
- public:
-  NewVars() { pairs_.reserve(16); }
+/// The new variable of a loop.
+struct NewVar {
+  const Var* old;
+  Var var;
 
-  const Var& Push(const Var& old, Var replacement) {
-    return pairs_.emplace_back(&old, std::move(replacement)).second;
-  }
-  void Pop() { pairs_.pop_back(); }
-  Node Find(const Node& old) const {
-    for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair) {
-      if (pair->first->SameAs(old)) return pair->second;
-    }
-    return {};
-  }
-  bool Has(const Name& name) const {
-    return std::any_of(pairs_.begin(), pairs_.end(),
-                       [&](const auto& pair) { return pair.second->name == name; });
-  }
-  std::size_t Count(std::string_view stem) const {
-    return std::count_if(pairs_.begin(), pairs_.end(),
-                         [&](const auto& pair) { return Stem(*pair.first) == stem; });
-  }
-
- private:
-  PoolVector<std::pair<const Var*, Var>> pairs_;
+  const detail::Header* key() const { return old->header(); }
 };
+using NewVars = detail::NameStack<NewVar>;
+
+Node Renamed(const NewVars& vars, const Node& old) {
+  const NewVar* found = vars.Find(old.header());
+  return found != nullptr ? Node(found->var) : Node();
+}
 
 class LoopCopier : public Mapper<LoopCopier> {
  public:
   LoopCopier(LoopNames& names, const Leaves& leaves) : names_(names), leaves_(leaves) {}
 
-  Node Map(const Node& node) { return node.Is<VarNode>() ? vars_.Find(node) : MapOther(node); }
+  Node Map(const Node& node) { return node.Is<VarNode>() ? Renamed(vars_, node) : MapOther(node); }
 
-  Node Enter(const Var& var) { return vars_.Push(var, names_.New(Stem(var), var.type())); }
+  Node Enter(const Var& var) { return vars_.Push({&var, names_.New(Stem(var), var.type())}).var; }
   void Leave(const Var& /*var*/) {
     vars_.Pop();
     Forget();
@@ -127,17 +113,29 @@ class Renamer : public Mapper<Renamer> {
 
   Node Map(const Node& node) {
     if (!node.Is<VarNode>()) return MapOther(node);
-    if (Node bound = vars_.Find(node); bound.defined()) return bound;
+    if (Node bound = Renamed(vars_, node); bound.defined()) return bound;
     if (IsLoopVar(node)) return Plain(static_cast<const Var&>(node));
     met_.push_back(node.As<VarNode>()->name.header());
     return {};
   }
 
-  Node Enter(const Var& var) { return vars_.Push(var, Plain(var)); }
-  void Leave(const Var& /*var*/) { vars_.Pop(); }
+  Node Enter(const Var& var) {
+    const Var& plain = vars_.Push({&var, Plain(var)}).var;
+    around_.Push({plain->name.header()});
+    return plain;
+  }
+  void Leave(const Var& /*var*/) {
+    vars_.Pop();
+    around_.Pop();
+  }
 
  private:
   using NameId = const detail::Header*;
+  struct Around {
+    NameId name;
+
+    NameId key() const { return name; }
+  };
 
   [[gnu::noinline]] Node MapOther(const Node& node) {
     if (const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr) {
@@ -163,12 +161,19 @@ class Renamer : public Mapper<Renamer> {
   }
   static std::uint64_t BitOf(NameId name) { return std::uint64_t{1} << (name->hash & 63); }
 
+  std::size_t Namesakes(std::string_view stem) const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < vars_.size(); ++i) count += Stem(*vars_[i].old) == stem ? 1 : 0;
+    return count;
+  }
+
   Var Plain(const Var& var) {
     static const auto* const kKey = new Name("plain name of a loop");
     Name name = var->name.Derived(*kKey, [&] { return Name(Stem(var)); });
     // Each namesake around it has taken a suffix, or found it taken.
-    for (std::size_t suffix = 0; IsOther(name) || vars_.Has(name); ++suffix) {
-      if (suffix == 0) suffix = std::max<std::size_t>(vars_.Count(Stem(var)), 1);
+    for (std::size_t suffix = 0; IsOther(name) || around_.Find(name.header()) != nullptr;
+         ++suffix) {
+      if (suffix == 0) suffix = std::max<std::size_t>(Namesakes(Stem(var)), 1);
       name = std::string(Stem(var)) + "_" + std::to_string(suffix);
     }
     given_.push_back(name.header());
@@ -180,6 +185,7 @@ class Renamer : public Mapper<Renamer> {
   PoolVector<NameId> given_;  // The first pass's result keeps them alive.
   boost::unordered_flat_set<NameId> others_;
   NewVars vars_;
+  detail::NameStack<Around> around_;
 };
 
 /// Stores and blocks are told apart by their addresses.

@@ -193,5 +193,18 @@ TEST(Sharing, ABodyUnderTwoParameterOrdersIsNotEqual) {
   }
 }
 
+TEST(Hash, OfAChainIsTheSameWhoeverElseHoldsItsLinks) {
+  const Var x("x");
+  std::vector<Expr> held = {x};
+  Expr alone = x;
+  for (int i = 0; i < 500; ++i) {
+    const Kind kind = i % 3 == 0 ? Kind::kMul : Kind::kSub;
+    held.push_back(MakeBinary(kind, held.back(), i));
+    alone = MakeBinary(kind, std::move(alone), i);
+  }
+  for (const CompareOptions& options : kEveryMode)
+    EXPECT_EQ(IrHash(alone, options), IrHash(held.back(), options));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test

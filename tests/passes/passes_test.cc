@@ -41,7 +41,8 @@ TEST(Simplify, GuessesNoTypeInADump) {
        {"B[0] = s - s", "B[0] = s + t - t", "if (s == s) f()", "if (t < 3 and s - s) f()",
         "B[0] = 2.0f * (s + 1 - s)", "if (int32(s + t - t) == int32(s)) f()",
         "B[select(s == s, 0, 1) + 1] = 0", "for (i, 0, int32(s + t - t)) if (i < int32(s)) f()",
-        "if (t < s + t) B[0] = s + u - u"})
+        "if (t < s + t) B[0] = s + u - u",
+        "function f (_A, s @range(0, 1)) { A[0] = select(s * s == s, 1, 2) }"})
     EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
   EXPECT_IR_EQ(Simplify(Parse("for (i, s - s, t) if (i < t) B[s + i - s] = A[t - t]")).program,
                "for (i: unknown, 0, t) B[i] = A[0]");
@@ -263,6 +264,15 @@ TEST(Passes, TakeDeepChainsAndDags) {
   };
   EXPECT_FALSE(RunPasses(func(chain), {"simplify", "lower", "cse"}).changed);
   EXPECT_EQ(RunPasses(func(dag), {"simplify", "lower", "cse"}).func()->body->stmts.size(), 1'001U);
+}
+
+TEST(Passes, TakeADeepChainOfNoKnownType) {
+  const Var s("s", kUnknownType);
+  const Tensor out("B", kInt32, {1});
+  Expr chain = s;
+  for (int i = 0; i < test::Scaled(200'000); ++i) chain = Make(Mul{chain, s});
+  const Stmt guarded = Make(IfThenElse{Make(LT{chain, s}), Assign(out(0), 1)});
+  EXPECT_FALSE(RunPasses(guarded, {"simplify", "lower", "cse"}).changed);
 }
 
 TEST(Simplify, KeepsARedeclaredBufferInItsOwnScope) {

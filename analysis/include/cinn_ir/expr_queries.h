@@ -30,6 +30,12 @@ bool HasImpureCall(const Expr& expr);
 /// variables of a dump.
 bool IsIndexLike(const Expr& expr);
 
+/// Whether `kind` is one of the two quotients or the two remainders.
+constexpr bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
+
+/// Whether `node` itself multiplies by something that is no literal, or divides by no positive one.
+bool IsNonlinearNode(const Node& node);
+
 /// Appends the operands of nested `and`s, or of nested `or`s under a `not`.
 void AppendConjuncts(const Expr& condition, std::vector<Expr>& conjuncts);
 

@@ -1,6 +1,7 @@
 // Integer bounds, and the one simplifier of indices, loop bounds and guards.
 #pragma once
 
+#include <cinn_ir/detail/name_stack.h>
 #include <cinn_ir/linear.h>
 
 #include <cstddef>
@@ -71,6 +72,8 @@ class Simplifier {
   struct Range {
     Var var;
     Interval interval;
+
+    const detail::Header* key() const { return var.header(); }
   };
   struct Fact {
     Linear non_negative;
@@ -82,7 +85,7 @@ class Simplifier {
   Interval ExprBounds(const Expr& expr, int fuel) const;
   std::int64_t Least(const Linear& sum, int depth, std::int64_t enough) const;
 
-  PoolVector<Range> ranges_;
+  detail::NameStack<Range> ranges_;
   PoolVector<Fact> facts_;
   int proof_depth_ = 2;  ///< How many facts one proof may chain.
 };

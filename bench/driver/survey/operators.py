@@ -1,13 +1,23 @@
-"""The operators of TVM's own library, from Python, beside TVM."""
+"""The operators of TVM's own library."""
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
+from driver import commands, native
 from driver.context import Context
-from driver.goal import Faster, Goal
+from driver.goal import LINEAR_GROWTH, AtMost, Faster, Goal
 from driver.tvm_build import module
 from driver.tvm_cases import best
+
+_COMMANDS = {
+    "equality": "diff FILE FILE --names alpha",
+    "hash": "hash FILE --names alpha",
+    "print": "fmt FILE",
+    "simplify": "opt FILE --passes simplify",
+}
 
 
 @cache
@@ -44,7 +54,31 @@ def _seconds(context: Context, feature: str, ours: bool) -> float:
     return best(context, lambda: [call(a, b) for a, b in pairs], all) / len(pairs)
 
 
+def _file(context: Context, copies: int = 1) -> Path:
+    texts = [str(func) for func, _ in _pairs(True)]
+    return context.input_file(
+        sys.modules[__name__], f"operators-{copies}.ir", lambda: texts * copies
+    )
+
+
+def _from_cpp(context: Context, feature: str) -> float:
+    file = _file(context)
+    case = "alpha" if feature == "equality" else feature
+    files = {"program": file, "renamed": file, "edited": file}
+    return native.cpu_seconds(context, "ours", "Survey", feature=case, **files) / len(_pairs(True))
+
+
+def _from_shell(context: Context, feature: str, copies: int) -> float:
+    words = (_file(context, copies) if w == "FILE" else w for w in _COMMANDS[feature].split())
+    return commands.seconds(context, 0, *words, silent=feature == "equality")
+
+
 def goals(context: Context) -> Iterator[Goal]:
-    for feature in ("equality", "hash", "print", "simplify"):
+    for feature in _COMMANDS:
+        name = f"TVM's operators, {feature}"
         ours, theirs = (partial(_seconds, context, feature, side) for side in (True, False))
-        yield Goal(f"TVM's operators, {feature}, Python", ours, "TVM", theirs, Faster(2))
+        yield Goal(f"{name}, Python", ours, "TVM", theirs, Faster(2))
+        yield Goal(f"{name}, C++", partial(_from_cpp, context, feature), "TVM", theirs, Faster(2))
+        # TVM has no command line.
+        many, tenth = (partial(_from_shell, context, feature, copies) for copies in (100, 10))
+        yield Goal(f"{name}, command line", many, "a tenth", tenth, AtMost(LINEAR_GROWTH))

@@ -23,7 +23,7 @@ struct Variants {
 
   std::string text = TextIn("program");
   std::string edited_text = TextIn("edited");
-  LoweredFunc program = ParseFunc(text);
+  Node program = Parse(text);
   Node renamed = Parse(TextIn("renamed"));
   Node edited = Parse(edited_text);
 };
@@ -49,7 +49,8 @@ std::function<bool()> FeatureCall(const std::string& feature, const Variants& v)
       {"cse", pass},
       {"simplify", pass},
       {"lower", pass},
-      {"run", [&v] { return Interpret(v.program, SeededArguments(v.program, 1)).contains("B"); }},
+      {"run", [func = SoleFunction(
+                   v.program)] { return Interpret(func, SeededArguments(func, 1)).contains("B"); }},
       {"schedule", [&v] { return !IrEqual(v.Scheduled(), v.program); }},
       {"EXPECT_IR_EQ", [&v] { return !CheckEqual(v.renamed, v.text, kAlpha); }},
       {"EXPECT_IR_EQ that fails",
@@ -65,6 +66,22 @@ void Survey(benchmark::State& state) {
   Time(state, kCall);
 }
 BENCHMARK(Survey);
+
+// The folders `before` and `after` differ.
+void SurveyFolders(benchmark::State& state) {
+  Time(state, [] {
+    return CompareFolders(Setting("before"), Setting("after")).Count(Section::Status::kChanged) > 0;
+  });
+}
+BENCHMARK(SurveyFolders);
+
+// Some pass in `log` changes its function.
+void SurveyLog(benchmark::State& state) {
+  Time(state, [] {
+    return ComparePasses(SourceText::Read(Setting("log"))).Count(Section::Status::kChanged) > 0;
+  });
+}
+BENCHMARK(SurveyLog);
 
 }  // namespace
 }  // namespace cinn_ir::bench

@@ -30,7 +30,6 @@ CINN_IR_ENUM_NAMES(ForKind, kDefault, "serial", "parallel", "unroll", "vectorize
                    "default")
 CINN_IR_ENUM_NAMES(Direction, kInOut, "unknown", "in", "out", "inout")
 CINN_IR_ENUM_NAMES(DeviceApi, kOpenCl, "unknown", "host", "gpu", "cuda", "opencl")
-#undef CINN_IR_ENUM_NAMES
 
 template <class Enum>
 constexpr std::string_view EnumName(Enum value) {
