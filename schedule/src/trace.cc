@@ -91,7 +91,7 @@ class Words {
 };
 
 /// A step's line after its name and its block.
-struct Arguments {
+struct StepArguments {
   IRSchedule& schedule;
   BlockRef block;
   Words& words;
@@ -125,12 +125,12 @@ struct Arguments {
 
 struct StepSyntax {
   std::string_view name;
-  void (*run)(IRSchedule&, Arguments&);
+  void (*run)(IRSchedule&, StepArguments&);
 };
 
 // Words are read in order, so each row names all but its last argument first.
 // clang-format off
-#define CINN_IR_STEP(name, ...) {name, [](IRSchedule& s, Arguments& a) { __VA_ARGS__; }}
+#define CINN_IR_STEP(name, ...) {name, [](IRSchedule& s, StepArguments& a) { __VA_ARGS__; }}
 constexpr StepSyntax kSteps[] = {
     CINN_IR_STEP("split", auto l = a.Loop(); s.Split(l, a.Factors())),
     CINN_IR_STEP("fuse", s.Fuse(a.Loops())),
@@ -205,7 +205,7 @@ void IRSchedule::Replay(const SourceText& steps) {
     const auto* step = std::find_if(std::begin(kSteps), std::end(kSteps),
                                     [&](const StepSyntax& row) { return row.name == name; });
     if (step == std::end(kSteps)) words.Fail("there is no such step");
-    Arguments arguments{result, words.Next("a block's name"), words};
+    StepArguments arguments{result, words.Next("a block's name"), words};
     try {
       step->run(result, arguments);
     } catch (const ScheduleError& error) {

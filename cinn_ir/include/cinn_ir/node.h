@@ -76,14 +76,13 @@ class Node {
   detail::Adopt Detach() && { return {std::exchange(header_, nullptr)}; }
 
  private:
-  [[gnu::always_inline]] static const detail::Header* Retain(
-      const detail::Header* header) noexcept {
+  static const detail::Header* Retain(const detail::Header* header) noexcept {
     if (header != nullptr && !header->Has(detail::Header::kImmortal)) {
       header->refs.fetch_add(1, std::memory_order_relaxed);
     }
     return header;
   }
-  [[gnu::always_inline]] static void Drop(const detail::Header* header) noexcept {
+  static void Drop(const detail::Header* header) noexcept {
     if (header != nullptr && !header->Has(detail::Header::kImmortal)) detail::Release(header);
   }
 
