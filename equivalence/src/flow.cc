@@ -96,6 +96,38 @@ std::vector<Flow::Source> Dataflow::Carried(const Site& read, int writer,
   return found;
 }
 
+bool Dataflow::WritesEachOnce(int writer) {
+  if (instances_.WritesOnce(writer)) return true;
+  if (const auto known = writes_each_once_.find(writer); known != writes_each_once_.end())
+    return known->second;
+  const Relation cells = instances_.Values(writer, model().statements[writer].write->cell);
+  return writes_each_once_[writer] = cells.From(instances_.Domain(writer)).Reversed().IsFunction();
+}
+
+/// The reads of a stencil unite into few pieces, so one question can clear them all. False means
+/// "ask of each".
+bool Dataflow::PrecedesStencil(int writer, const Site& read) {
+  constexpr int kFewestReads = 4;
+  const auto [entry, is_new] = precedes_stencil_.try_emplace({writer, read.statement}, false);
+  const std::vector<ArrayAccess>& reads = model().statements[read.statement].reads;
+  const int array = read.access->array;
+  if (!is_new || std::ranges::count(reads, array, &ArrayAccess::array) < kFewestReads)
+    return entry->second;
+  const std::size_t depth = model().arrays[array].depth;
+  try {
+    Relation all;
+    for (const ArrayAccess& each : reads) {
+      if (each.array != array) continue;
+      Unite(all, instances_.Meeting({read.statement, &each}, instances_.WriteOf(writer), depth));
+    }
+    entry->second =
+        !instances_.InOrder(all.Coalesced(), read.statement, writer, depth, Kind::kLT).defined();
+  } catch (const NotAffine&) {
+    return false;
+  }
+  return entry->second;
+}
+
 /// Where one statement writes each element once, and never too late, its loops do not matter.
 std::optional<Flow::Source> Dataflow::OnlySource(const Site& read, int writer) {
   const std::size_t depth = model().arrays[read.access->array].depth;
@@ -106,15 +138,11 @@ std::optional<Flow::Source> Dataflow::OnlySource(const Site& read, int writer) {
     return Flow::Source{instances_.Domain(read.statement, read.access->under), writer, common};
   }
   const Relation to = instances_.Meeting(read, instances_.WriteOf(writer), depth);
-  if (!instances_.WritesOnce(writer) &&
-      !instances_.Values(writer, model().statements[writer].write->cell)
-           .From(instances_.Domain(writer))
-           .Reversed()
-           .IsFunction()) {
+  if (!WritesEachOnce(writer)) return std::nullopt;
+  if (!PrecedesStencil(writer, read) &&
+      instances_.InOrder(to, read.statement, writer, depth, Kind::kLT).defined()) {
     return std::nullopt;
   }
-  if (instances_.InOrder(to, read.statement, writer, depth, Kind::kLT).defined())
-    return std::nullopt;
   return Flow::Source{to.Domain(), writer, depth, to, to};
 }
 

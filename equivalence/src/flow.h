@@ -54,6 +54,8 @@ class Dataflow {
  private:
   using Site = Instances::Site;
 
+  bool WritesEachOnce(int writer);
+  bool PrecedesStencil(int writer, const Site& read);
   std::optional<Flow::Source> OnlySource(const Site& read, int writer);
   Flow FindSources(const Site& read, bool needs_instances);
   std::vector<Flow::Source> Carried(const Site& read, int writer, const Instances::Loops& loops,
@@ -66,6 +68,8 @@ class Dataflow {
   Instances& instances_;
   bool folds_;
   std::map<std::pair<int, int>, Flow> flows_;
+  std::map<int, bool> writes_each_once_;
+  std::map<std::pair<int, int>, bool> precedes_stencil_;  // By writer and reader.
 };
 
 }  // namespace cinn_ir::proving

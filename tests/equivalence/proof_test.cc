@@ -69,6 +69,21 @@ TEST(Proof, FollowsAnAccumulatorThroughACopy) {
             kExact);
 }
 
+TEST(Proof, FindsTheOneReadOfAStencilThatComesTooEarly) {
+  const auto judge = [](const std::string& lag) {
+    const char* sum = "T[j] + T[j + 1] + T[j + 2] + T[j + 3] + T[j + 4]";
+    return Judged("in A: float32[24], inout T: float32[24], out B: float32[20]",
+                  fmt::format("for (i, 0, 24) T[i] = A[i]\nfor (j, 0, 20) B[j] = {}", sum),
+                  fmt::format(R"(for (i, 0, 24) {{ T[i] = A[i]
+                    int32 j = i - {}
+                    if (j >= 0 and j < 20) B[j] = {} }})",
+                              lag, sum),
+                  {.bounded_fallback = false});
+  };
+  EXPECT_EQ(Summary(judge("4")), kExact);
+  EXPECT_EQ(judge("3").verdict, Verdict::kDifferent);
+}
+
 TEST(Proof, NeedsAnIdentityForPartialResults) {
   const auto factored = [](const char* init) {
     return Judged(kTwelve, kSum,
