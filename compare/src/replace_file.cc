@@ -94,8 +94,9 @@ void ReplaceFile(const std::string& file, std::string_view text) {
     if (!target.has_filename() || (fs::exists(target) && !fs::is_regular_file(target)))
       throw Error(Printable(file) + ": cannot write it: it is not a regular file");
     fs::create_directories(target.parent_path());
+    // A name has at most 255 bytes, and a character up to 4.
     draft =
-        target.parent_path() / fmt::format(".{:.100}.{}.tmp", target.filename().string(), gettid());
+        target.parent_path() / fmt::format(".{:.50}.{}.tmp", target.filename().string(), gettid());
     WriteDraft(draft, text);
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
     fs::rename(draft, target);

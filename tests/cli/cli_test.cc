@@ -114,6 +114,9 @@ TEST_F(Cli, AnOutputFileIsReplacedWholeOrNotAtAll) {
   EXPECT_THAT(Run("fmt a.ir -o new/").err, HasSubstr("not a regular file"));
   EXPECT_EQ(RunIn(folder_, "ln -s later link; cinn-ir fmt a.ir -o link; cat later").out,
             Run("fmt a.ir").out);
+  std::string longest_name;
+  while (longest_name.size() < 252) longest_name += "\xf0\x9f\x98\x80";
+  EXPECT_EQ(Run("fmt a.ir -o " + longest_name).code, 0);
   EXPECT_THAT(RunIn(folder_, "mkfifo pipe; cinn-ir fmt a.ir -o pipe").err,
               HasSubstr("not a regular file"));
   const Outcome written = Run("diff a.ir other.ir -o out");
