@@ -41,15 +41,17 @@ void Facts::Enter(const Node& node) {
   if (const auto* loop = node.As<For>()) return Bind(loop->var, loop->begin, loop->end);
   if (const auto* func = node.As<FuncNode>()) {
     std::optional<detail::IntegersByUse> integers;
+    // A float may have a range too, or bound one.
+    const auto unless_float = [&](const Expr& expr) {
+      if (!expr.defined() || !expr.type().is_unknown()) return expr;
+      if (!integers) integers.emplace(Downcast<LoweredFunc>(node));
+      return integers->MayBeFloat(expr) ? Expr() : expr;
+    };
     for (const Argument& arg : func->args) {
       if (!arg.info.begin.defined() && !arg.info.end.defined()) continue;
-      // A float may have a range too.
       const Var var = Downcast<Var>(arg.value);
-      if (var.type().is_unknown()) {
-        if (!integers) integers.emplace(Downcast<LoweredFunc>(node));
-        if (integers->MayBeFloat(var)) continue;
-      }
-      Bind(var, arg.info.begin, arg.info.end);
+      if (!unless_float(var).defined()) continue;
+      Bind(var, unless_float(arg.info.begin), unless_float(arg.info.end));
     }
     for (const Stmt& stmt : func->setup) Hide(DefinedBy(stmt));
     return;

@@ -42,7 +42,8 @@ TEST(Simplify, GuessesNoTypeInADump) {
         "B[0] = 2.0f * (s + 1 - s)", "if (int32(s + t - t) == int32(s)) f()",
         "B[select(s == s, 0, 1) + 1] = 0", "for (i, 0, int32(s + t - t)) if (i < int32(s)) f()",
         "if (t < s + t) B[0] = s + u - u",
-        "function f (_A, s @range(0, 1)) { A[0] = select(s * s == s, 1, 2) }"})
+        "function f (_A, s @range(0, 1)) { A[0] = select(s * s == s, 1, 2) }",
+        "function f (_A, s @range(0, t), t) { A[s] = select(t - t == t - t, 1, 2) }"})
     EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
   EXPECT_IR_EQ(Simplify(Parse("for (i, s - s, t) if (i < t) B[s + i - s] = A[t - t]")).program,
                "for (i: unknown, 0, t) B[i] = A[0]");
