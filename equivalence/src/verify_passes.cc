@@ -33,6 +33,10 @@ Equivalence Judge(const Section& section, const EquivalenceOptions& options) {
 }  // namespace
 
 Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
+  if (report.Count(Section::Status::kAppeared) == report.sections.size()) {
+    report.summary += "\nno function has two dumps, so no pass could be verified";
+    return Verdict::kUnknown;
+  }
   std::vector<Equivalence> results(report.sections.size(), {Verdict::kEquivalent});
   ParallelFor(results.size(), [&](std::size_t i) {
     Section& section = report.sections[i];

@@ -91,5 +91,13 @@ TEST_F(Equiv, VerifiesThePassesThatTheOptionsCallUnchanged) {
               HasSubstr("1 of the passes could not be verified"));
 }
 
+TEST_F(Equiv, VouchesForNoLogWithNothingToCompare) {
+  const std::string head = "I1119 10:56:46.273334 69953 optimize.cc:66] After P:function ";
+  folder_.Write("a.log", head + "f (_A) { A[0] = 1 }\n" + head + "g (_A) { A[0] = 2 }\n");
+  const Outcome outcome = RunIn(folder_, "cinn-ir passes a.log --verify");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("no function has two dumps"));
+}
+
 }  // namespace
 }  // namespace cinn_ir::test
