@@ -25,7 +25,7 @@ constexpr double kFewSteps = 100'000;
 constexpr double kMostSteps = 5'000'000;
 
 /// Sizes to try where no proof points at any.
-std::vector<Numbers> SizesToTry(const Signature& signature) {
+std::vector<Numbers> SizesToTry(const Signature& signature, const Deadline& deadline) {
   constexpr int kDraws = 14;
   std::mt19937 random(1);
   std::vector<Numbers> all;
@@ -44,8 +44,10 @@ std::vector<Numbers> SizesToTry(const Signature& signature) {
       const Interval range = signature.symbols[i].range;
       if (range.max == INT32_MAX) sizes[i] = draw % 2 == 0 ? range.max : range.min;
     }
+    const Box box = signature.At(sizes);
     const auto holds = [&](const Expr& condition) {
-      return signature.At(sizes).Of(condition).min == 1;
+      deadline.Tick();
+      return box.Of(condition).min == 1;
     };
     if (std::ranges::count(all, sizes) == 0 && std::ranges::all_of(signature.preconditions, holds))
       all.push_back(std::move(sizes));
@@ -246,7 +248,7 @@ class Inquiry {
   /// Tests a few sizes and elements. It can refute, and never proves.
   Finding Search() {
     const Deadline deadline = deadline_.Share(models_ ? 0.5 : 1);
-    std::vector<Numbers> all = SizesToTry(*signature_);
+    std::vector<Numbers> all = SizesToTry(*signature_, deadline);
     all.insert(all.begin(), leads_.begin(), leads_.end());
     Finding fault_in_before;
     bool has_run = false;

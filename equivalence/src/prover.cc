@@ -31,6 +31,13 @@ std::string FirstNotAffine(const BothSides<Model>& models) {
 }
 
 std::vector<Var> VarsOf(const Signature& signature) {
+  // isl's matrices grow with the square of this number, and it fills them without a look at the
+  // clock.
+  constexpr std::size_t kMostSymbols = 2000;
+  if (signature.symbols.size() > kMostSymbols) {
+    throw Undecided(
+        fmt::format("the prover cannot follow more than {} integer parameters", kMostSymbols));
+  }
   std::vector<Var> vars;
   for (const Symbol& symbol : signature.symbols) vars.push_back(symbol.var);
   return vars;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "indices.h"
@@ -81,6 +82,7 @@ class Pairing {
       if (name.view().starts_with('?'))
         throw Undecided(fmt::format("{} starts with a question mark", name.view()));
       entity.symbol = static_cast<int>(signature_.symbols.size());
+      symbol_named_.emplace(name.view(), entity.symbol);
       const int bits = type.is_unknown() ? 32 : std::min(type.bits(), 62);
       const std::int64_t half = std::int64_t{1} << (bits - 1);
       Interval range = type.is_uint() ? Interval{0, half * 2 - 1} : Interval{-half, half - 1};
@@ -102,7 +104,12 @@ class Pairing {
     }
     for (const Side side : {kBefore, kAfter}) {
       entity.node = vars[side];
-      if (entity.node.defined()) signature_.entities[side].push_back(entity);
+      if (!entity.node.defined()) continue;
+      // Sizes and inputs go by name, so two variables that differ only in type would become one.
+      if (!scalars_[side].emplace(NameOf(entity.node).view(), entity).second) {
+        throw Undecided(fmt::format("two variables are named {}", NameOf(entity.node).view()));
+      }
+      signature_.entities[side].push_back(entity);
     }
   }
 
@@ -145,28 +152,25 @@ class Pairing {
             "{} is free, so the function is the work of one thread; bind it by a loop", name));
       }
     }
+    std::multimap<std::string_view, Node> unpaired;
+    for (const Node& var : free[kAfter]) unpaired.emplace(NameOf(var).view(), var);
     for (const Node& var : free[kBefore]) {
-      const auto other = std::ranges::find(free[kAfter], NameOf(var), NameOf);
-      AddScalar({var, other == free[kAfter].end() ? Node() : *other}, {});
-      if (other != free[kAfter].end()) free[kAfter].erase(other);
+      const auto other = unpaired.extract(NameOf(var).view());
+      AddScalar({var, other.empty() ? Node() : other.mapped()}, {});
     }
-    for (const Node& var : free[kAfter]) {
-      if (std::ranges::count(signature_.symbols, NameOf(var),
-                             [](const Symbol& symbol) { return symbol.var->name; }) > 0) {
-        throw Undecided(fmt::format("{} is free only after", NameOf(var).view()));
-      }
+    for (const auto& [name, var] : unpaired) {
+      if (symbol_named_.contains(name)) throw Undecided(fmt::format("{} is free only after", name));
       AddScalar({Node(), var}, {});
       signature_.bars_proof = fmt::format(
           "only after uses the free variable {0}; declare it as a "
           "parameter of both, as in `{0}: int32`",
-          NameOf(var).view());
+          name);
     }
   }
 
   /// The bounds that AddScalar could not take as numbers.
   void AddRange(const Argument& arg, Assumptions& assumptions) {
-    const auto is_it = [&](const Signature::Entity& each) { return each.node.SameAs(arg.value); };
-    const Signature::Entity& entity = *std::ranges::find_if(signature_.entities[kBefore], is_it);
+    const Signature::Entity& entity = scalars_[kBefore].at(NameOf(arg.value).view());
     for (const bool is_end : {false, true}) {
       const Expr& bound = is_end ? arg.info.end : arg.info.begin;
       if (!bound.defined() || (entity.symbol != kNone && AsInteger(bound))) continue;
@@ -218,10 +222,11 @@ class Pairing {
         return cast->value;
       }
       if (node.kind() <= Kind::kMax) return node;
-      for (const Signature::Entity& entity : signature_.entities[side]) {
-        if (entity.symbol != kNone && entity.node.SameAs(node)) {
-          return signature_.symbols[entity.symbol].var;
-        }
+      const auto found =
+          node.Is<VarNode>() ? scalars_[side].find(NameOf(node).view()) : scalars_[side].end();
+      if (found != scalars_[side].end() && found->second.symbol != kNone &&
+          found->second.node.SameAs(node)) {
+        return signature_.symbols[found->second.symbol].var;
       }
       throw Undecided(fmt::format("the extent {} is no size", PrintBrief(extent)));
     };
@@ -234,28 +239,40 @@ class Pairing {
   void Limit(const std::vector<Expr>& extents) {
     constexpr std::int64_t kLeastLimit = std::int64_t{1} << 16;
     if (signature_.symbols.empty()) return;
-    const Linear count = Simplifier().Linearize(Tidy(ProductOf(extents), {}));
-    for (std::size_t i = 0; i < wholes_.size(); ++i) {
-      auto& [var, range] = signature_.symbols[i];
-      for (const Expr& extent : extents) {
-        const Linear sum = Simplifier().Linearize(extent);
-        const auto grows = [&](const Linear::Term& term) {
-          return term.factor > 0 && Mentions(term.atom, var);
-        };
-        if (std::ranges::any_of(sum.terms, grows)) range.min = std::max<std::int64_t>(range.min, 0);
+    for (const Expr& extent : extents) {
+      const Linear sum = Simplifier().Linearize(extent);
+      for (const auto& [atom, factor] : sum.terms) {
+        if (factor <= 0) continue;
+        for (const int i : SymbolsIn(atom)) {
+          Interval& range = signature_.symbols[i].range;
+          range.min = std::max<std::int64_t>(range.min, 0);
+        }
       }
-      for (const auto& [atom, factor] : count.terms) {
-        if (!Mentions(atom, var)) continue;
+    }
+    const Linear count = Simplifier().Linearize(Tidy(ProductOf(extents), {}));
+    for (const auto& [atom, factor] : count.terms) {
+      for (const int i : SymbolsIn(atom)) {
+        Interval& range = signature_.symbols[i].range;
         const std::int64_t most = std::min(wholes_[i].max / 2 + 1, std::int64_t{1} << 60);
         range.max = std::min(range.max, std::max(most / std::abs(factor), kLeastLimit));
       }
     }
   }
 
+  std::vector<int> SymbolsIn(const Expr& expr) const {
+    std::vector<int> symbols;
+    ForEachNode(expr, [&](const Node& node) {
+      if (node.Is<VarNode>()) symbols.push_back(symbol_named_.at(NameOf(node).view()));
+    });
+    return symbols;
+  }
+
   Signature& signature_;
   const BothSides<LoweredFunc>& funcs_;
   std::optional<Uses> uses_;
   BothSides<std::optional<detail::IntegersByUse>> integers_;
+  BothSides<std::map<std::string_view, Signature::Entity>> scalars_;
+  std::map<std::string_view, int> symbol_named_;
   /// For each symbol, all the values of its type.
   std::vector<Interval> wholes_;
   std::vector<bool> is_untyped_;
@@ -264,7 +281,7 @@ class Pairing {
 }  // namespace
 
 void Assumptions::Add(const std::string& text) {
-  if (std::ranges::find(all_, text) == all_.end()) all_.push_back(text);
+  if (known_.insert(text).second) all_.push_back(text);
 }
 
 Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptions) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ class Assumptions {
 
  private:
   std::vector<std::string> all_;
+  std::set<std::string> known_;
 };
 
 struct Signature {

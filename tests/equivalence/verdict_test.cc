@@ -6,6 +6,7 @@
 #include <gtest/gtest-spi.h>
 
 #include "equivalence/judged.h"
+#include "support/effort.h"
 #include "support/files.h"
 
 namespace cinn_ir::test {
@@ -161,6 +162,29 @@ TEST(Dumps, AreNotTheSameUnderNamesThatMeanSomething) {
     EXPECT_EQ(verdict(staged, "T_local_temp_buffer", "T"), Verdict::kUnknown);
   }
   EXPECT_EQ(verdict("{0}[0] = {0}[0] + g(A[0])", "T", "U"), Verdict::kUnknown);
+  EXPECT_EQ(verdict("B[0] = g({0}[0])", "A_reshape", "B_reshape"), Verdict::kUnknown);
+  EXPECT_EQ(verdict("{0}[0] = 1\n g(get_addr({0}[0]))", "A_view", "B_view"), Verdict::kUnknown);
+  EXPECT_FALSE(IrEquivalent(Parse("function f (_B, _C) { B_reshape[0] = g(1) }"),
+                            Parse("function f (_C, _B) { B_reshape[0] = g(1) }"))
+                   .IsProved());
+}
+
+TEST(Dumps, KeepNamesakesOfTwoTypesApart) {
+  for (const char* parameters : {"_A, _B", "_A, _B, n"}) {
+    EXPECT_EQ(Summary(Judged(parameters, "B[0] = A[n] + A[(n: int64)]", "B[0] = A[n] + A[n]")),
+              "unknown: two variables are named n");
+  }
+}
+
+TEST(Dumps, PairManyVariablesWithinTheBudget) {
+  std::string sum = "s";
+  for (int i = 0; i < Scaled(200'000); ++i) sum += fmt::format(" + s{}", i);
+  const auto reading = [](const std::string& index) {
+    return Parse("function f (_A, _B) { B[0] = A[" + index + "] }");
+  };
+  // Pairing each with each would take minutes.
+  EXPECT_EQ(IrEquivalent(reading(sum), reading(sum + " + 1"), {std::chrono::seconds(0)}).verdict,
+            Verdict::kUnknown);
 }
 
 TEST(Dumps, AssumeThatAnUntypedSizeDoesNotWrap) {
@@ -212,6 +236,18 @@ TEST(Unknown, IsWhatDependsOnHowTvmRunsThreads) {
   EXPECT_THAT(judged(racing, ""), StartsWith("different: after has a fault: race"));
   EXPECT_THAT(judged(racing, from_tvm), StartsWith("unknown: TVM's compiler adds barriers"));
   EXPECT_EQ(judged("B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0", from_tvm), kExact);
+}
+
+TEST(Unknown, ComesSoonAfterTheBudgetWithManySizes) {
+  std::string head = "function f (out B: float32[1]";
+  for (int i = 0; i < Scaled(20'000); ++i)
+    head += fmt::format(", in A{0}: float32[n{0}], n{0}: int32", i);
+  const auto start = std::chrono::steady_clock::now();
+  const Equivalence result =
+      IrEquivalent(Parse(head + ") { B[0] = A0[0] }"), Parse(head + ") { B[0] = A0[0] * 1.0f }"),
+                   {std::chrono::milliseconds(100)});
+  EXPECT_EQ(result.verdict, Verdict::kUnknown);
+  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(30));
 }
 
 TEST(Unknown, IsAllThatNoTimeGives) {
