@@ -30,6 +30,8 @@ class SharedUses {
   std::set<std::string_view> loaded;
   /// Exact up to two.
   std::map<std::string_view, int> stores;
+  /// Those stored to in global memory, for which TVM's compiler adds no barrier.
+  std::set<std::string_view> unfenced;
   /// Those with more than one thread.
   std::set<std::string_view> axes;
 
@@ -48,7 +50,9 @@ class SharedUses {
     } else if (const auto* load = node.As<Load>(); load != nullptr && is_shared(load->tensor)) {
       loaded.insert(load->tensor->buffer->name.view());
     } else if (const auto* store = node.As<Store>(); store != nullptr && is_shared(store->tensor)) {
-      ++stores[store->tensor->buffer->name.view()];
+      const Buffer& buffer = store->tensor->buffer;
+      ++stores[buffer->name.view()];
+      if (!buffer->scope.view().starts_with("shared")) unfenced.insert(buffer->name.view());
     }
     WithStack([&] {
       ForEachChild(node, [&](const Node& child, Role role) {
@@ -60,8 +64,9 @@ class SharedUses {
   std::map<const detail::Header*, int> visits_;
 };
 
-/// A buffer that this IR updates once, and that TVM's threads would all update at a time.
-std::optional<std::string_view> ContestedBuffer(const LoweredFunc& func) {
+/// An access that this IR makes once, and that TVM's threads would each make at their own pace,
+/// such as `updates B`.
+std::optional<std::string> ContestedAccess(const LoweredFunc& func) {
   std::vector<Node> launches;
   const SharedUses host(func, [&](const Node& loop) {
     launches.push_back(loop);
@@ -73,7 +78,13 @@ std::optional<std::string_view> ContestedBuffer(const LoweredFunc& func) {
       const SharedUses repeated(
           launch, [&](const Node& loop) { return ThreadAxisOf(loop)->view() == axis; });
       for (const auto& [name, count] : repeated.stores) {
-        if (repeated.loaded.contains(name) || all.stores.at(name) > 1) return name;
+        if (repeated.loaded.contains(name) || all.stores.at(name) > 1)
+          return fmt::format("updates {}", name);
+      }
+      for (const std::string_view name : all.unfenced) {
+        if (repeated.loaded.contains(name)) return fmt::format("reads {}", name);
+        if (repeated.stores.contains(name) && all.loaded.contains(name))
+          return fmt::format("writes {}", name);
       }
     }
   }
@@ -98,11 +109,11 @@ std::optional<std::string> DoubtAboutTvmThreads(const Equivalence& result,
   }
   for (const Side side : {kBefore, kAfter}) {
     if (result.verdict == Verdict::kUnknown || !HasTvmThreads(funcs[side])) continue;
-    if (const std::optional<std::string_view> name = ContestedBuffer(funcs[side])) {
+    if (const std::optional<std::string> access = ContestedAccess(funcs[side])) {
       return fmt::format(
-          "{} updates {} outside the loop of one of its thread axes. In TVM's code each of those "
+          "{} {} outside the loop of one of its thread axes. In TVM's code each of those "
           "threads does so, and they may race",
-          side == kBefore ? "before" : "after", *name);
+          side == kBefore ? "before" : "after", *access);
     }
   }
   return std::nullopt;

@@ -238,6 +238,24 @@ TEST(Unknown, IsWhatDependsOnHowTvmRunsThreads) {
   EXPECT_EQ(judged("B[i] = B[i] + 1\n for (j, 0, 4) C[i, j] = 0", from_tvm), kExact);
 }
 
+TEST(Unknown, IsAGlobalBufferThatTvmsThreadsReachAtTheirOwnPace) {
+  const auto judged = [](const std::string& kernel) {
+    const std::string head = "function f (inout B: int32[4], inout C: int32[4, 4]) ";
+    const auto with = [&](const char* kind) { return fmt::format(fmt::runtime(kernel), kind); };
+    return Summary(IrEquivalent(
+        Parse(head + "for (i, 0, 4) {" + with("serial") + "}"),
+        Parse(head + "@attrs(tvm.threads:true) thread_bind[blockIdx.x] for (i, 0, 4) {" +
+              with("thread_bind[threadIdx.x]") + "}")));
+  };
+  EXPECT_THAT(judged("int32 x = C[i, 0]\n {} for (j, 0, 4) C[i, j] = x + 1"),
+              StartsWith("unknown: after reads C outside the loop"));
+  EXPECT_THAT(judged("{} for (j, 0, 4) C[i, j] = B[i]\n B[i] = 0"),
+              StartsWith("unknown: after writes B outside the loop"));
+  EXPECT_EQ(judged("int32 x = B[i]\n {} for (j, 0, 4) C[i, j] = x"), kExact);
+  EXPECT_EQ(judged("buffer S: int32[1] @shared\n S[0] = B[i]\n {} for (j, 0, 4) C[i, j] = S[0]"),
+            kExact);
+}
+
 TEST(Unknown, ComesSoonAfterTheBudgetWithManySizes) {
   std::string head = "function f (out B: float32[1]";
   for (int i = 0; i < Scaled(20'000); ++i)
