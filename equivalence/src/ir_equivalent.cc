@@ -190,8 +190,18 @@ class Inquiry {
         assumptions_.all()};
   }
 
-  /// Keeps only what holds whatever a dump leaves unsaid.
+  /// Whether `before` was only suspected of a fault, and has one at the sizes of `example`.
+  bool BeforeFaultsToo(const Counterexample& example) const {
+    if (!suspects_before_ || !example.fault || example.fault_is_in_before) return false;
+    Numbers sizes;
+    for (const Symbol& symbol : signature_->symbols)
+      sizes.push_back(example.sizes.at(symbol.var->name.str()));
+    return Rejects(*subject_, sizes, {}, deadline_);
+  }
+
+  /// Keeps only what holds whatever the data does to `before`, and whatever a dump leaves unsaid.
   Finding Admitted(Finding finding) const {
+    if (finding && BeforeFaultsToo(*finding->counterexample)) return std::nullopt;
     if (!finding || !hides_outputs_) return finding;
     const RunFault fault = finding->counterexample->fault.value_or(RunFault::kUnwrittenRead);
     if (fault == RunFault::kUnwrittenRead) finding.reset();
@@ -204,6 +214,9 @@ class Inquiry {
     if (attempt.is_safe) safety_ = attempt.assumptions;
     if (attempt.verdict) return Proved(*attempt.verdict, attempt.assumptions);
     Doubt(attempt.doubt);
+    suspects_before_ |= std::ranges::any_of(attempt.suspects, [](const Suspect& suspect) {
+      return suspect.fault && suspect.side == kBefore;
+    });
     const Deadline deadline = deadline_.Share(0.5);
     for (const Suspect& suspect : ModelsHold() ? attempt.suspects : std::vector<Suspect>()) {
       Finding finding = Admitted(Guarded([&] {
@@ -305,6 +318,7 @@ class Inquiry {
   bool hides_outputs_ = false;
   bool may_be_same_ = true;
   bool is_faithful_ = false;
+  bool suspects_before_ = false;
 };
 
 LoweredFunc FunctionIn(const Node& program, std::string_view side) {

@@ -190,6 +190,19 @@ class Pairing {
     }
   }
 
+  /// A later step may rely on a range, so `after` must not promise more than `before` did.
+  void RequireNoNarrower(const Argument& before, const Argument& after) {
+    const Signature::Entity& entity = scalars_[kBefore].at(NameOf(before.value).view());
+    for (const bool is_end : {false, true}) {
+      const Expr& bound = is_end ? after.info.end : after.info.begin;
+      const Expr& old = is_end ? before.info.end : before.info.begin;
+      if (!bound.defined() || IsImplied(entity, old, bound, is_end)) continue;
+      signature_.bars_proof =
+          fmt::format("after has a narrower range for {}; declare it in before too",
+                      NameOf(after.value).view());
+    }
+  }
+
   void ListRanges(Assumptions& assumptions) const {
     for (std::size_t i = 0; i < wholes_.size(); ++i) {
       const auto& [var, range] = signature_.symbols[i];
@@ -203,6 +216,23 @@ class Pairing {
   }
 
  private:
+  bool IsImplied(const Signature::Entity& entity, const Expr& old, const Expr& bound,
+                 bool is_end) const {
+    if (entity.symbol == kNone) {
+      if (!old.defined() || !IsLeaf(bound.kind()) || bound.Is<VarNode>()) return false;
+      const auto number = [](const Expr& e) {
+        return Convert(detail::Value::Of(e), kFloat64).real;
+      };
+      return is_end ? number(old) <= number(bound) : number(old) >= number(bound);
+    }
+    const Expr limit = InSymbols(bound, kAfter);
+    const Symbol& symbol = signature_.symbols[entity.symbol];
+    if (const std::optional<std::int64_t> number = AsInteger(limit)) {
+      if (is_end ? symbol.range.max < *number : symbol.range.min >= *number) return true;
+    }
+    return old.defined() && SameExpr(InSymbols(old, kBefore), limit);
+  }
+
   /// Whether one of the two functions shows that of an untyped variable.
   bool IsInteger(const BothSides<Node>& vars) {
     for (const Side side : {kBefore, kAfter}) {
@@ -307,6 +337,9 @@ Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptio
   }
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (before[i].value.Is<BufferNode>()) pairing.AddBuffer({&before[i], &after[i]});
+  }
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (before[i].value.Is<VarNode>()) pairing.RequireNoNarrower(before[i], after[i]);
   }
   for (const auto& [var, range] : symbols) {
     if (range.min > range.max) throw Undecided(fmt::format("{} has no value", var->name.view()));

@@ -84,6 +84,38 @@ TEST(Proof, FindsTheOneReadOfAStencilThatComesTooEarly) {
   EXPECT_EQ(judge("3").verdict, Verdict::kDifferent);
 }
 
+TEST(Proof, BlamesNoHoistForAFaultOnEveryPathOfBefore) {
+  const auto judge = [](const char* otherwise) {
+    const auto func = [&](const char* first, const char* value) {
+      return Parse(fmt::format(
+          R"(function f (in A: float32[1], in C: float32[4], out B: float32[1], n: int32) {{ {}
+               if (A[0] > 0.0f) {{ B[0] = {} }} else {{ B[0] = {} }} }})",
+          first, value, otherwise));
+    };
+    return IrEquivalent(func("", "C[n]"), func("float32 c = C[n]", "c"));
+  };
+  EXPECT_EQ(judge("C[n] * 2.0f").verdict, Verdict::kUnknown);
+  EXPECT_EQ(judge("2.0f").verdict, Verdict::kDifferent);
+}
+
+TEST(Proof, DoesNotLetAfterNarrowARange) {
+  const auto judge = [](const char* before, const char* after) {
+    const auto func = [](const char* scalar) {
+      return Parse(fmt::format(
+          "function f (out B: float32[1], m: int32, {}) {{ B[0] = float32(n) }}", scalar));
+    };
+    return IrEquivalent(func(before), func(after)).verdict;
+  };
+  EXPECT_EQ(judge("n: int32", "n: int32 @range(0, 1)"), Verdict::kUnknown);
+  EXPECT_EQ(judge("n: int32 @range(0, 9)", "n: int32 @range(0, 8)"), Verdict::kUnknown);
+  EXPECT_EQ(judge("n: int32 @range(0, m)", "n: int32 @range(0, m - 1)"), Verdict::kUnknown);
+  EXPECT_EQ(judge("n: float32", "n: float32 @range(0.0f, 1.0f)"), Verdict::kUnknown);
+  for (const char* same : {"n: int32 @range(0, m)", "n: float32 @range(0.0f, 1.0f)"})
+    EXPECT_EQ(judge(same, same), Verdict::kEquivalent) << same;
+  EXPECT_EQ(judge("n: int32 @range(1, 8)", "n: int32 @range(0, 9)"), Verdict::kEquivalent);
+  EXPECT_EQ(judge("n: int32 @range(1, 8)", "n: int32"), Verdict::kEquivalent);
+}
+
 TEST(Proof, NeedsAnIdentityForPartialResults) {
   const auto factored = [](const char* init) {
     return Judged(kTwelve, kSum,
