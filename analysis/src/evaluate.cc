@@ -42,10 +42,11 @@ Binding Evaluator::Compute(const Var& var, const Expr& value, bool is_index) {
   const int lanes = var.type().pointers() > 0
                         ? 1
                         : std::max(var.type().lanes(), value.defined() ? value.type().lanes() : 1);
+  if (lanes > 1) binding.lanes = std::make_shared<std::vector<Value>>();
   for (int lane = 0; lane < lanes; ++lane) {
     if (value.defined())
       binding.value = Convert(Evaluate(value, lane, is_index), ValueType(var.type()));
-    if (lanes > 1) binding.lanes.push_back(binding.value);
+    if (lanes > 1) binding.lanes->push_back(binding.value);
   }
   return binding;
 }
@@ -166,7 +167,7 @@ Value Evaluator::Evaluate(const Expr& expr, int lane, bool is_index) {
   if (expr.Is<VarNode>()) {
     const Binding& binding = Find(expr);
     const Value& value =
-        binding.lanes.empty() ? binding.value : binding.lanes[lane % binding.lanes.size()];
+        binding.lanes ? (*binding.lanes)[lane % binding.lanes->size()] : binding.value;
     if (value.type == kVoid)
       throw RunError(RunFault::kUnwrittenRead, "read of unwritten " + NameOf(expr).str());
     return value;

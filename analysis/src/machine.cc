@@ -60,6 +60,12 @@ class Machine {
     return !loop.axis.empty() && !IsBlockAxis(loop.axis);
   }
 
+  /// Whether threads share one storage for it. The shape of a local buffer may differ among them.
+  static bool IsOneForAll(const Buffer& buffer) {
+    return IsPrivateTo(buffer, "blockIdx.x") &&
+           !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
+  }
+
   bool HasBarrier(const Stmt& stmt) {
     const auto [entry, is_new] = has_barrier_.emplace(stmt.header(), false);
     if (is_new) entry->second = EffectsOf(stmt).has_barrier;
@@ -160,7 +166,7 @@ class Machine {
     if (const auto* block = stmt.As<Block>()) {
       for (const Stmt& inner : block->stmts) {
         const auto* declaration = inner.As<DeclareBuffer>();
-        if (declaration == nullptr || !IsPrivateTo(declaration->buffer, "blockIdx.x")) {
+        if (declaration == nullptr || !IsOneForAll(declaration->buffer)) {
           RunInStep(inner, threads);
           continue;
         }
@@ -180,6 +186,7 @@ class Machine {
       Each(threads, [&](Thread&) { BindAxes(*realize); });
       RunInStep(realize->block->body, threads);
     } else if (const auto* alloc = stmt.As<Alloc>()) {
+      Each(threads, [&](Thread&) { Allocate(*alloc); });
       RunInStep(alloc->body, threads);
     } else if (const std::optional<Loop> loop = AsLoop(stmt)) {
       IsThreadLoop(*loop) ? Spawn(stmt, *loop, threads) : LoopInStep(stmt, *loop, threads);
@@ -211,7 +218,11 @@ class Machine {
   /// All threads finish one iteration before any starts the next.
   void LoopInStep(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
     std::vector<Counter> counters;
-    Each(threads, [&](Thread&) { counters.push_back(Start(stmt)); });
+    std::vector<Memory::Thread> ids;
+    Each(threads, [&](Thread& thread) {
+      counters.push_back(Start(stmt));
+      ids.push_back(thread.id);
+    });
     const auto all_go_on = [&] {
       auto counter = counters.begin();
       const auto test = [&] { return std::vector<std::int64_t>{GoesOn(*counter++) ? 1 : 0}; };
@@ -220,10 +231,10 @@ class Machine {
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     while (all_go_on()) {
       if (IsConcurrent(loop.kind)) memory_.NextIteration();
-      std::vector<Thread> round = threads;
-      for (std::size_t i = 0; i < round.size(); ++i)
-        round[i].id = IdIn(loop, round[i].id, counters[i].value.integer);
-      RunInStep(loop.body, round);
+      for (std::size_t i = 0; i < threads.size(); ++i)
+        threads[i].id = IdIn(loop, ids[i], counters[i].value.integer);
+      RunInStep(loop.body, threads);
+      for (std::size_t i = 0; i < threads.size(); ++i) threads[i].id = ids[i];
       auto counter = counters.begin();
       Each(threads, [&](Thread&) { Advance(*counter++); });
     }
@@ -269,12 +280,13 @@ class Machine {
       throw RunError(RunFault::kOutOfRange,
                      fmt::format("out-of-range lane {} of {}", lane, base.ToString()));
     }
-    eval_.Find(store.pointer).lanes[lane] = value;
+    (*eval_.Find(store.pointer).lanes)[lane] = value;
   }
 
-  void Forget(const Buffer& buffer) {
-    for (Memory::Cell& cell : memory_.at(eval_.Find(buffer).value.storage - 1).cells)
-      cell.is_written = false;
+  void Forget(const Buffer& buffer) { memory_.Forget(eval_.Find(buffer).value.storage - 1); }
+
+  void Allocate(const Alloc& alloc) {
+    if (!alloc.condition.defined() || eval_.Test(alloc.condition)) Forget(alloc.buffer);
   }
 
   void Dispatch(const Stmt& stmt) {
@@ -304,7 +316,7 @@ class Machine {
     if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       eval_.Declare(declaration->buffer);
     } else if (const auto* alloc = stmt.As<Alloc>()) {
-      if (!alloc->condition.defined() || eval_.Test(alloc->condition)) Forget(alloc->buffer);
+      Allocate(*alloc);
       Run(alloc->body);
     } else {
       eval_.Evaluate(stmt.As<Evaluate>()->value);

@@ -225,4 +225,13 @@ void Memory::Write(std::size_t number, std::size_t offset, std::uint64_t bits) {
   cell->writer = thread_;
 }
 
+void Memory::Forget(std::size_t number) {
+  Storage& storage = at(number);
+  for (Cell& cell : storage.cells) cell.is_written = false;
+  for (auto entry = storage.copies.begin(); entry != storage.copies.end();) {
+    std::erase_if(entry->second, [&](const Copy& copy) { return Includes(copy.owner, thread_); });
+    entry = entry->second.empty() ? storage.copies.erase(entry) : std::next(entry);
+  }
+}
+
 }  // namespace cinn_ir::detail

@@ -62,6 +62,8 @@ class Memory {
 
   std::uint64_t Read(std::size_t number, std::size_t offset);
   void Write(std::size_t number, std::size_t offset, std::uint64_t bits);
+  /// Makes a storage unwritten, but for the copies of other threads.
+  void Forget(std::size_t number);
 
   void BeginLoop(const Var& var, ForKind kind, const Name& axis);
   void NextIteration();

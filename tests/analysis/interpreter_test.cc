@@ -144,6 +144,35 @@ TEST(Interpreter, KnowsBarriersAndScopes) {
   EXPECT_EQ(FaultOf(siblings("")), RunFault::kRace);
 }
 
+TEST(Interpreter, ABarrierUndoesNoAssignmentToALane) {
+  const std::string threads = "thread_bind[threadIdx.x] for (t, 0, 4) {\n";
+  const std::string vector = "float32x4 v = Broadcast(0.0f, 4)\n";
+  EXPECT_EQ(
+      Output(threads + vector +
+             "for (k, 0, 4) {\nv[k] = A[k] * A[t]\n__syncthreads()\n}\nB[t] = v[1] + v[3]\n}"),
+      "[6.0, 12.0, 18.0, 24.0]");
+  EXPECT_EQ(Output(vector + threads + "v[t] = A[t]\n__syncthreads()\n}\nB[Ramp(0, 1, 4)] = v"),
+            "[1.0, 2.0, 3.0, 4.0]");
+}
+
+TEST(Interpreter, AllocatesAndFreesAmongThreads) {
+  const std::string threads = "thread_bind[threadIdx.x] for (t, 0, 4) {\n";
+  for (const std::string scope : {"", "@local"}) {
+    const std::string written = "buffer T: float32[4] " + scope + "\n" + threads + "T[t] = A[t]\n";
+    EXPECT_EQ(FaultOf(written + "alloc(_T, 4) @body {\n__syncthreads()\nB[t] = T[t]\n}\n}"),
+              RunFault::kUnwrittenRead);
+    EXPECT_EQ(FaultOf(written + "free(_T)\nB[t] = T[t]\n}"), RunFault::kUnwrittenRead);
+    EXPECT_EQ(FaultOf(written + "}\nfree(_T)\n" + threads + "B[t] = T[t]\n}"),
+              RunFault::kUnwrittenRead);
+  }
+  EXPECT_EQ(Output("buffer T: float32[1] @local\n" + threads +
+                   "alloc(_T, 1) @body { T[0] = A[t] }\n__syncthreads()\nB[t] = T[0]\n}"),
+            "[1.0, 2.0, 3.0, 4.0]");
+  EXPECT_EQ(Output(threads + "buffer T: float32[t + 1] @local\nT[t] = A[t]\n__syncthreads()\n"
+                             "B[t] = T[t]\n}"),
+            "[1.0, 2.0, 3.0, 4.0]");
+}
+
 TEST(Interpreter, FindsANameBelowManyOthers) {
   std::string lets;
   for (int i = 0; i < 100; ++i) lets += "int32 t" + std::to_string(i) + " = x\n";
