@@ -2,9 +2,11 @@
 
 #include <cinn_ir/accesses.h>
 #include <cinn_ir/effects.h>
+#include <cinn_ir/substitute.h>
 #include <cinn_ir/traverse.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "mapping.h"
 
@@ -16,10 +18,25 @@ bool HasRegions(const Stmt& stmt) {
   return realize != nullptr && (!realize->block->reads.empty() || !realize->block->writes.empty());
 }
 
+/// Drops the accesses to buffers that `body` itself declares: its block cannot name those.
+void KeepOuter(const Body& body, std::vector<Access>& accesses) {
+  if (body->stmts.size() == 1 && body->stmts[0].Is<Store>()) return;
+  std::unordered_set<const detail::Header*> outer;
+  for (const Node& name : FreeNames(body)) {
+    const auto* view = name.As<TensorNode>();
+    outer.insert(view != nullptr ? view->buffer.header() : name.header());
+  }
+  std::erase_if(accesses, [&](const Access& access) {
+    return access.buffer.defined() && !outer.contains(access.buffer.header());
+  });
+}
+
 /// One range for each distinct access. One that a single index cannot describe is the whole buffer.
 void DeriveRegions(ScheduleBlock& block) {
   std::vector<BufferRange> regions[2];
-  for (const Access& access : CollectAccesses(block.body).memory) {
+  std::vector<Access> accesses = CollectAccesses(block.body).memory;
+  KeepOuter(block.body, accesses);
+  for (const Access& access : accesses) {
     if (!access.buffer.defined()) continue;
     std::vector<Range> ranges;
     for (const Expr& index : access.element.value_or(std::vector<Expr>())) {

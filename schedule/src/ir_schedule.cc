@@ -6,6 +6,7 @@
 
 #include "edit.h"
 #include "faults.h"
+#include "names.h"
 #include "primitives.h"
 #include "trace.h"
 
@@ -63,6 +64,16 @@ struct Request {
   Races races;
 };
 
+/// The primitives look only at what is evaluated, so they may part a name from its loop.
+void RequireLoopsInScope(const Step& step, const Program::Indices& nests) {
+  for (const std::size_t nest : nests) {
+    if (const Node var = scheduling::OuterLoopIn(step.program.nest(nest).stmt()); var.defined()) {
+      step.Refuse(fmt::format("an annotation or a stated range would name {} outside its loop",
+                              scheduling::Show(var)));
+    }
+  }
+}
+
 /// Runs `primitive` on a copy of the program, and keeps the copy if nothing throws.
 void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
               FunctionRef<void(Step&)> primitive) {
@@ -74,8 +85,13 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   // A program whose threads rely on a barrier does not mean what its serial order does.
   if (request.races != Races::kNone) scheduling::RequireNoRaces(step, next->GivenKernels());
   if (request.site.stmt().Is<For>()) step.PointAt(request.site);
-  primitive(step);
+  try {
+    primitive(step);
+  } catch (const BuildError& error) {  // As when the key of an annotation would become a sum.
+    step.Refuse(scheduling::WithoutSerials(error.what()));
+  }
   const Program::Indices changed = next->TakeChanged();
+  if (request.races != Races::kNone && next->may_cite_loops()) RequireLoopsInScope(step, changed);
   if (request.races == Races::kPossible) {
     for (const std::size_t nest : changed)
       scheduling::RequireSafeDivisors(step, *state, next->nest(nest).stmt());

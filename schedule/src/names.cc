@@ -235,6 +235,20 @@ Node Replaced(const Node& node, const Substitution& values, const Leaves& leaves
 
 Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves) { return Renamer(leaves).Rename(stmt); }
 
+Node OuterLoopIn(const Node& node) {
+  const std::vector<Node> names = FreeNames(node);
+  const auto found = std::find_if(names.begin(), names.end(), IsLoopVar);
+  return found != names.end() ? *found : Node();
+}
+
+std::string WithoutSerials(std::string message) {
+  for (std::size_t at = 0; (at = message.find('#', at)) != std::string::npos; ++at) {
+    const std::size_t end = message.find_first_not_of("0123456789", at + 1);
+    if (end != std::string::npos && message[end] == '#') message.erase(at, end + 1 - at);
+  }
+  return message;
+}
+
 std::string Show(const Node& node) {
   return PrintBrief(Rewrite(node, [](const Node& part) -> Node {
     if (!IsLoopVar(part)) return part;

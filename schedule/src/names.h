@@ -49,7 +49,12 @@ inline Stmt Replaced(const Stmt& stmt, const Substitution& values, const Leaves&
 /// Gives each loop its plain name, with a suffix where that would hide another.
 Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves = {});
 
+/// The variable of a loop that is not inside `node`, if it names any; else an empty handle.
+Node OuterLoopIn(const Node& node);
+
 /// One line, for a message.
 std::string Show(const Node& node);
+/// A message from elsewhere, without the serial numbers of its loops.
+std::string WithoutSerials(std::string message);
 
 }  // namespace cinn_ir::scheduling

@@ -33,6 +33,12 @@ LoweredFunc AsFunction(const Node& root) {
   return Make(FuncNode{"main", List<Argument>(std::move(args)), std::move(body)});
 }
 
+bool MayCiteLoops(const Stmt& stmt, const Leaves& leaves) {
+  if (const auto* loop = stmt.As<For>()) return !loop->attrs.empty();
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  return realize != nullptr ? leaves.Find(realize->block) == nullptr : stmt.Is<PolyFor>();
+}
+
 Stmt Rebuilt(const Stmt& parent, const Stmt& child, Stmt replacement) {
   if (const auto* loop = parent.As<For>()) {
     const bool is_idle =
@@ -89,6 +95,7 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
   for (const auto& nest : nests_) {  // A Let may hide a size.
     AnyStmt(nest->stmt(), [&](const Stmt& stmt) {
       has_declarations_ |= IsDeclaration(stmt.kind());
+      may_cite_loops_ |= MayCiteLoops(stmt, nest->leaves());
       if (const auto* let = stmt.As<Let>(); let != nullptr && known.Bounds(let->var).min == 0)
         known.Bind(let->var);
       return false;

@@ -85,6 +85,8 @@ class Program {
   void Undeclare(const Tensor& tensor);
   /// Whether any nest is or holds a Let or a declaration. No step adds one.
   bool has_declarations() const { return has_declarations_; }
+  /// Whether a loop may be named where nothing is evaluated, as in an annotation.
+  bool may_cite_loops() const { return may_cite_loops_; }
   const std::vector<Tensor>& views() const { return *views_; }
 
   void Record(std::string step);
@@ -116,6 +118,7 @@ class Program {
   std::uint64_t random_;
   bool has_declarations_ = false;
   bool has_given_kernels_ = false;
+  bool may_cite_loops_ = false;
 };
 
 }  // namespace cinn_ir::scheduling

@@ -206,7 +206,10 @@ Stmt Stage::At(const std::vector<Linear>& values, const Simplifier& known) const
   }
   if (realize == nullptr) return Downcast<Stmt>(TidyIndices(Replaced(body_, direct), known));
   const Stmt block = Make(ScheduleBlockRealize{std::move(bound), realize->block});
-  return direct.empty() ? block : WithBlockBody(block, Replaced(body_, direct));
+  // Its regions may be stated by the loops that it leaves.
+  const bool is_same = direct.empty() && (site_.owner->leaves().Find(realize->block) != nullptr ||
+                                          !OuterLoopIn(realize->block).defined());
+  return is_same ? block : WithBlockBody(block, Replaced(body_, direct));
 }
 
 const Access* FindInit(const Access& update, const std::vector<Access>& accesses) {

@@ -2,6 +2,7 @@
 #include <cinn_ir/gtest.h>
 #include <cinn_ir/ir_schedule.h>
 #include <cinn_ir/parser.h>
+#include <cinn_ir/substitute.h>
 #include <cinn_ir/traverse.h>
 #include <gmock/gmock.h>
 
@@ -356,6 +357,61 @@ TEST(Schedule, GetGivesALoopAsItStandsInTheFunction) {
   const Stmt inner = schedule.func()->body->stmts[0].As<For>()->body->stmts[0];
   EXPECT_EQ(inner.As<For>()->var->name.view(), "u_1");
   EXPECT_IR_EQ(schedule.Get(unit), inner);
+}
+
+/// B is made from A, and C from the transpose of B. The texts go into the loops and block of B.
+LoweredFunc Transposing(const std::string& outer, const std::string& inner,
+                        const std::string& head) {
+  return ParseFunc(
+      "function f (in A: int32[6, 6], out C: int32[6, 6]) {\nbuffer B: int32[6, 6]\n"
+      "for (i, 0, 6) " +
+      outer + " for (j, 0, 6) " + inner + " ScheduleBlock(B) {\n" + head +
+      "\nB[vi, vj] = A[vi, vj]\n}\nfor (i, 0, 6) for (j, 0, 6) C[i, j] = B[j, i]\n}");
+}
+
+TEST(Schedule, RegionsThatAreStatedByLoopsStayTrueWhenTheBlockMoves) {
+  const LoweredFunc func =
+      Transposing("", "",
+                  "vi, vj = axis.bind(i, j)\nread_buffers(_A[i(0:6), j(0:6)])\n"
+                  "write_buffers(_B[i(0:6), j(0:6)])");
+  const auto [after, refusal] = Try(func, "compute_at B C 0");
+  ASSERT_EQ(refusal, "");
+  EXPECT_THAT(Print(after),
+              HasSubstr("write_buffers(_B[vi(undefined:undefined), vj(undefined:undefined)])"));
+  EXPECT_TRUE(FreeNames(after).empty());
+}
+
+TEST(Schedule, RegionsLeaveOutABufferThatTheBlockDeclares) {
+  const LoweredFunc func = ParseFunc(R"(function f (in A: int32[6], out B: int32[6]) {
+    tensor V: int32[6] on A
+    for (i, 0, 6) ScheduleBlock(B) {
+      vi = axis.bind(i)
+      write_buffers(_B[])
+      buffer T: int32[4]
+      for (j, 0, 4) ScheduleBlock(T) { T[j] = V[vi] }
+      B[vi] = T[3]
+    }
+  })");
+  const LoweredFunc after = Try(func, "split T 1 2,2").first;
+  EXPECT_THAT(Print(after), HasSubstr("read_buffers(_A[vi(undefined:undefined)])"));
+  EXPECT_TRUE(FreeNames(after).empty());
+}
+
+TEST(Schedule, NoStepPartsANameFromItsLoop) {
+  const std::string axes = "vi, vj = axis.bind(i, j)\n";
+  const std::string cites = "@attrs(k:expr(i))";
+  const std::pair<LoweredFunc, std::string> cases[] = {
+      {Transposing(cites, "", axes), "split B 0 2,3"},
+      {Transposing(cites, "", axes), "fuse B 0,1"},
+      {Transposing("", cites, axes), "reorder B 1,0"},
+      {Transposing("", "", axes + "attrs(k:expr(i))"), "compute_at B C 0"},
+      {Transposing("", "", "vi: spatial(i, i + 1), vj = axis.bind(i, j)"), "compute_at B C 0"}};
+  for (const auto& [func, step] : cases)
+    EXPECT_THAT(Try(func, step).second, HasSubstr("would name i outside its loop")) << step;
+  EXPECT_THAT(Try(Transposing("", "", axes + "attrs(by:vars{i:1})"), "split B 0 2,3").second,
+              HasSubstr("cannot split loop i: the key i of"));
+  EXPECT_THAT(Print(Try(Transposing("", cites, axes), "split B 0 2,3").first),
+              HasSubstr("expr(i_0 * 3 + i_1)"));
 }
 
 TEST(Schedule, AnswersQueries) {
