@@ -82,12 +82,6 @@ class RaceCheck {
       return;
     }
     const std::optional<std::size_t> twin = Counterpart(write, depth, other);
-    for (std::size_t i = 0; i < depth; ++i) {
-      if (KindAt(write, i) == ForKind::kBound && !AxisAt(write, i).empty() &&
-          AxisAt(write, i) == AxisAt(write, depth)) {
-        step_.Refuse(fmt::format("two nested loops would be bound to {}", AxisAt(write, i).view()));
-      }
-    }
     IterationPairs pairs;
     if (twin) pairs.differ = {depth, *twin};
     if (IsPrivate(write, depth) && other.buffer.defined()) {
@@ -165,6 +159,50 @@ class RaceCheck {
   const Ref<For>& changed_;
 };
 
+/// Checks how the bound loops are nested, which the accesses do not show: a loop may hold none, and
+/// a PolyFor is no loop to them.
+class AxisCheck {
+ public:
+  AxisCheck(Step& step, const Ref<For>& changed) : step_(step), changed_(changed) {}
+
+  void Run(const Stmt& top) {
+    const std::size_t outer = axes_.size();
+    const Stmt* at = &top;
+    for (; OnlyInner(*at) != nullptr; at = OnlyInner(*at)) {
+      const auto* loop = at->As<For>();
+      if (loop == nullptr) continue;
+      Enter(changed_.defined() && loop->var.SameAs(changed_->var) ? changed_ : *at);
+    }
+    const auto run = [&](const Stmt& inner) {
+      WithStack([&] { Run(inner); });
+      return false;
+    };
+    if (const auto* poly = at->As<PolyFor>()) {
+      if (poly->kind == ForKind::kBound && !axes_.empty())
+        step_.Refuse("the threads of a poly_for inside a bound loop cannot be shown not to race");
+      run(poly->body);
+    }
+    AnyBody(*at, run);
+    axes_.resize(outer);
+  }
+
+ private:
+  void Enter(const Stmt& stmt) {
+    const For& loop = *stmt.As<For>();
+    if (loop.kind != ForKind::kBound) return;
+    const Name& axis = loop.thread_axis;
+    if (!axis.empty() && std::find(axes_.begin(), axes_.end(), axis) != axes_.end()) {
+      step_.PointAt(stmt);
+      step_.Refuse(fmt::format("two nested loops would be bound to {}", axis.view()));
+    }
+    axes_.push_back(axis);
+  }
+
+  Step& step_;
+  const Ref<For>& changed_;
+  PoolVector<Name> axes_;
+};
+
 bool IsScoped(const Buffer& buffer) {
   return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
 }
@@ -174,6 +212,7 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
   const Program& program = step.program;
   const Nest& nest = program.nest(index);
   const bool is_bound = nest.is_bound() || bound.defined();
+  if (is_bound) AxisCheck(step, bound).Run(nest.stmt());
   // What one nest leaves in a thread's own copy, another may read.
   BufferList scoped;
   for (const BufferList* touched : {&nest.effects().reads, &nest.effects().writes})

@@ -98,6 +98,14 @@ class RuleMapper : public Mapper<RuleMapper<kOnlyAccesses>> {
 
 }  // namespace
 
+bool AnyStmtAtAll(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit) {
+  return AnyStmt(stmt, [&](const Stmt& part) {
+    const auto* poly = part.As<PolyFor>();
+    return visit(part) ||
+           (poly != nullptr && WithStack([&] { return AnyStmtAtAll(poly->body, visit); }));
+  });
+}
+
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
   if (stmt.Is<PolyFor>()) return stmt;
   if (const auto* block = stmt.As<Block>(); block != nullptr && block->stmts.size() == 1) {

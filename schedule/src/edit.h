@@ -44,6 +44,9 @@ bool AnyStmt(const Stmt& stmt, const Visit& visit) {
       [&] { return AnyBody(*last, [&](const Stmt& inner) { return AnyStmt(inner, visit); }); });
 }
 
+/// The same, and inside a PolyFor too.
+bool AnyStmtAtAll(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit);
+
 /// Replaces the statements directly inside `stmt`.
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace);
 /// Replaces one of them. `child` is the very field of `parent`, as on a Way.

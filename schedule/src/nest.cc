@@ -30,7 +30,7 @@ class Summarizer {
     for (; OnlyInner(*at) != nullptr; at = OnlyInner(*at)) {
       const auto* loop = at->As<For>();
       if (loop == nullptr) continue;
-      kinds_.Add(*loop);
+      kinds_.Add(loop->kind);
       is_intricate_ |= !IsPure(loop->begin) || !IsPure(loop->end);
     }
     const Stmt& stmt = *at;
@@ -49,9 +49,18 @@ class Summarizer {
       in_block = in_block || owns;
     } else {
       is_intricate_ |= !stmt.Is<Block>();
+      if (stmt.Is<PolyFor>()) AddKindsIn(stmt);
     }
     AnyBody(stmt, [&](const Stmt& inner) {
       WithStack([&] { Walk(inner, in_block); });
+      return false;
+    });
+  }
+
+  void AddKindsIn(const Stmt& stmt) {
+    AnyStmtAtAll(stmt, [&](const Stmt& part) {
+      if (const auto* loop = part.As<For>()) kinds_.Add(loop->kind);
+      if (const auto* poly = part.As<PolyFor>()) kinds_.Add(poly->kind);
       return false;
     });
   }
@@ -76,7 +85,7 @@ Nest::Nest(Stmt stmt, const Nest& model, const Stmt& changed, Stmt plain)
       contents_(model.contents_),
       kinds_(model.kinds_),
       plain_(std::move(plain)) {
-  if (const auto* loop = changed.As<For>()) kinds_.Add(*loop);
+  if (const auto* loop = changed.As<For>()) kinds_.Add(loop->kind);
 }
 
 bool Nest::Touches(const Buffer& buffer) const {

@@ -30,9 +30,9 @@ struct Contents {
 
 /// Whether any loop of a nest is of such a kind.
 struct LoopKinds {
-  void Add(const For& loop) {
-    is_concurrent |= IsConcurrent(loop.kind);
-    is_bound |= loop.kind == ForKind::kBound;
+  void Add(ForKind kind) {
+    is_concurrent |= IsConcurrent(kind);
+    is_bound |= kind == ForKind::kBound;
   }
 
   bool is_concurrent = false;

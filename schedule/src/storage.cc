@@ -102,6 +102,19 @@ std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
   return regions;
 }
 
+/// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
+void RequireKnownWriters(const Step& step, const Buffer& buffer) {
+  const auto hides_writers = [&](const Stmt& stmt) {
+    const auto* poly = stmt.As<PolyFor>();
+    return poly != nullptr && poly->kind == ForKind::kBound && EffectsOf(stmt).MayWrite(buffer);
+  };
+  for (std::size_t i = 0; i < step.program.size(); ++i) {
+    const Nest& nest = step.program.nest(i);
+    if (nest.is_bound() && nest.Touches(buffer) && AnyStmtAtAll(nest.stmt(), hides_writers))
+      step.Refuse(fmt::format("the threads of a poly_for write {}", buffer->name.view()));
+  }
+}
+
 }  // namespace
 
 BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope) {
@@ -242,6 +255,7 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   const Buffer old = Nth(step, block, *program.AccessesIn(block.nest), true, 0).buffer;
   if (program.IsVisible(old) || !program.IsTemporary(old))
     step.Refuse(fmt::format("{} is not a temporary of the function", old->name.view()));
+  RequireKnownWriters(step, old);
   BufferNode fields = *old;
   fields.scope = Name(scope);
   fields.memory_type = MemoryType::kAuto;

@@ -414,6 +414,37 @@ TEST(Schedule, NoStepPartsANameFromItsLoop) {
               HasSubstr("expr(i_0 * 3 + i_1)"));
 }
 
+std::string RefusalIn(const std::string& body, const std::string& steps) {
+  return Try(ParseFunc("function f (in A: int32[4], out B: int32[4]) {\nbuffer T: int32[4]\n" +
+                       body + "\n}"),
+             steps)
+      .second;
+}
+
+TEST(Schedule, NestsNoLoopsOnOneAxisEvenIfTheInnerOneWritesNothing) {
+  for (const std::string inside : {"", "__syncthreads()", "int32 x = A[t]"}) {
+    const std::string body =
+        "for (i, 0, 4) {\nthread_bind[threadIdx.x] for (t, 0, 4) { " + inside + " }\nB[i] = 1\n}";
+    EXPECT_THAT(RefusalIn(body, "bind B 0 threadIdx.x"), HasSubstr("two nested loops"));
+    EXPECT_EQ(RefusalIn(body, "bind B 0 blockIdx.x"), "");
+  }
+}
+
+TEST(Schedule, MindsTheThreadsOfAPolyFor) {
+  const std::string reader = " T[t] = A[t]\nfor (i, 0, 4) B[i] = T[i]\n";
+  for (const std::string threads :
+       {"thread_bind[threadIdx.x] poly_for (t, 0, t < 4, 1)",
+        "poly_for (p, 0, p < 1, 1) thread_bind[threadIdx.x] for (t, 0, 4)"}) {
+    SCOPED_TRACE(threads);
+    const std::string flat = "for (i, 0, 4) T[i] = 0\n" + threads + reader;
+    EXPECT_NE(RefusalIn(flat, "set_buffer T local"), "");
+    EXPECT_EQ(RefusalIn(flat, "split B 0 2,2\nbind B 0 threadIdx.x"), "");
+    const std::string nested = "for (b, 0, 1) {\n" + threads + reader + "}";
+    EXPECT_NE(RefusalIn(nested, "bind B 0 blockIdx.x"), "");
+    EXPECT_NE(RefusalIn(nested, "bind B 0 threadIdx.x"), "");
+  }
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
