@@ -140,10 +140,7 @@ Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
 }
 
 bool Contains(const Stmt& stmt, const Stmt& inner) {
-  return AnyStmt(stmt, [&](const Stmt& part) {
-    const auto* poly = part.As<PolyFor>();
-    return part.SameAs(inner) || (poly != nullptr && Contains(poly->body, inner));
-  });
+  return AnyStmtAtAll(stmt, [&](const Stmt& part) { return part.SameAs(inner); });
 }
 
 Stmt Sequence(std::span<const Stmt> stmts) {

@@ -141,6 +141,22 @@ Node WithoutAxes(const Node& node, const Stage& stage) {
   return Replaced(node, zeros);
 }
 
+/// The accesses show one pass through a PolyFor, and so not that a write may precede a read there.
+void RequireSteadyInputs(const Step& step, const Stmt& readers, const Stage& stage) {
+  AnyStmt(readers, [&](const Stmt& stmt) {
+    if (!stmt.Is<PolyFor>()) return false;
+    const Effects effects = EffectsOf(stmt);
+    if (!effects.MayRead(stage.write().buffer)) return false;
+    for (const Access* input : stage.accesses()) {
+      if (!input->is_write && effects.MayWrite(input->buffer)) {
+        step.Refuse(fmt::format("{} may change while a poly_for that reads {} runs",
+                                Show(input->node), stage.write().buffer->name.view()));
+      }
+    }
+    return false;
+  });
+}
+
 void Discard(Program& program, const Buffer& buffer) {
   // A view that is declared further in still names the buffer.
   for (std::size_t i = 0; program.has_declarations() && i < program.size(); ++i) {
@@ -191,6 +207,7 @@ void ComputeInline(Step& step, const Site& block) {
   };
   for (const std::size_t nest : nests) {
     const Stmt readers = program.nest(nest).stmt();
+    RequireSteadyInputs(step, readers, stage);
     if (HasIntegerSteps(value)) {
       RequireStaysData(step, value, RangesAt(stage), readers,
                        [&](const Node& node) { return IsLoadOf(node, store->tensor); });

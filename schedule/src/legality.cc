@@ -58,6 +58,9 @@ const detail::Header* Definition(const Program& program, const Node& name, const
   const auto defines = [&](const Stmt& stmt) {
     return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
   };
+  const auto hides = [&](const Stmt& stmt) {
+    return defines(stmt) || (stmt.Is<PolyFor>() && stmt.As<PolyFor>()->var.SameAs(name));
+  };
   for (std::size_t i = site.path.size() - (inside ? 0 : 1); i-- > 0;) {
     if (const auto* realize = site.path[i].As<ScheduleBlockRealize>()) {
       for (const Axis& axis : realize->block->axes) {
@@ -66,7 +69,7 @@ const detail::Header* Definition(const Program& program, const Node& name, const
     }
     const auto* block = i < site.level() ? site.path[i].As<Block>() : nullptr;
     // Anything that is declared inside may be in the way.
-    if (i == site.level() && AnyStmt(site.stmt(), defines)) return site.stmt().header();
+    if (i == site.level() && AnyStmtAtAll(site.stmt(), hides)) return site.stmt().header();
     if (block == nullptr) continue;
     for (const Stmt* before = block->stmts.begin(); !before->SameAs(site.path[i + 1]); ++before) {
       if (defines(*before)) return before->header();

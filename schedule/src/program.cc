@@ -93,7 +93,7 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
     }
   }
   for (const auto& nest : nests_) {  // A Let may hide a size.
-    AnyStmt(nest->stmt(), [&](const Stmt& stmt) {
+    AnyStmtAtAll(nest->stmt(), [&](const Stmt& stmt) {
       has_declarations_ |= IsDeclaration(stmt.kind());
       may_cite_loops_ |= MayCiteLoops(stmt, nest->leaves());
       if (const auto* let = stmt.As<Let>(); let != nullptr && known.Bounds(let->var).min == 0)

@@ -415,7 +415,8 @@ TEST(Schedule, NoStepPartsANameFromItsLoop) {
 }
 
 std::string RefusalIn(const std::string& body, const std::string& steps) {
-  return Try(ParseFunc("function f (in A: int32[4], out B: int32[4]) {\nbuffer T: int32[4]\n" +
+  return Try(ParseFunc("function f (inout A: int32[4], out B: int32[4], s: int32) {\n"
+                       "buffer T: int32[4]\n" +
                        body + "\n}"),
              steps)
       .second;
@@ -443,6 +444,39 @@ TEST(Schedule, MindsTheThreadsOfAPolyFor) {
     EXPECT_NE(RefusalIn(nested, "bind B 0 blockIdx.x"), "");
     EXPECT_NE(RefusalIn(nested, "bind B 0 threadIdx.x"), "");
   }
+}
+
+TEST(Schedule, InlinesIntoAPolyForOnlyWhatMeansTheSameThere) {
+  const auto refusal = [](const std::string& value, const std::string& reader) {
+    return RefusalIn("for (i, 0, 4) T[i] = " + value + "\n" + reader, "compute_inline T");
+  };
+  const std::string loop = "poly_for (t, 0, t < 4, 1) {\n";
+  for (const std::string& reader : {"ScheduleBlock(B) {\n" + loop + "B[t] = T[0]\nA[0] = 9\n}\n}",
+                                    loop + "if (T[0] > 0) B[t] = 1\nA[0] = 0\n}",
+                                    std::string("poly_for (t, 0, t < T[0], 1) A[0] = 0")}) {
+    EXPECT_THAT(refusal("A[i]", reader), HasSubstr("may change while a poly_for")) << reader;
+  }
+  const std::string copy = "ScheduleBlock(B) {\npoly_for (s, 0, s < 4, 1) B[s] = T[s]\n}";
+  EXPECT_EQ(refusal("A[i]", copy), "");
+  EXPECT_THAT(refusal("A[i] + s", copy), HasSubstr("mean something else"));
+  const std::string hiding = loop + "buffer A: int32[4]\nif (T[t] > 0) B[t] = 1\n}";
+  EXPECT_THAT(refusal("A[i]", hiding), HasSubstr("mean something else"));
+  EXPECT_THAT(refusal("A[i]", "ScheduleBlock(B) {\n" + hiding + "\n}"),
+              HasSubstr("mean something else"));
+}
+
+TEST(Schedule, KeepsTheBufferOfAViewInsideAPolyFor) {
+  const LoweredFunc func = ParseFunc(R"(function f (out B: int32[4]) {
+    buffer T: int32[4]
+    for (i, 0, 4) T[i] = 1
+    poly_for (t, 0, t < 4, 1) {
+      tensor V: int32[4] on T
+      B[t] = 2
+    }
+    B[0] = T[0]
+  })");
+  for (const char* step : {"set_buffer T local", "compute_inline T"})
+    EXPECT_EQ(Discrepancy(func, Try(func, step).first), "") << step;
 }
 
 TEST(Schedule, AnswersQueries) {
