@@ -137,6 +137,7 @@ class Collector {
             .domain = shared_,
             .node = node,
             .owner = block_ != nullptr ? *block_ : *statement_,
+            .statement = *statement_,
             .order = order_++};
   }
 

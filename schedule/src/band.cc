@@ -131,7 +131,7 @@ void RequireSeparable(const Step& step, const Site& site, std::size_t depth,
                       const std::vector<Access>& accesses) {
   const auto is_inside = [&](const Access& access) {
     return site.stmt().Is<For>() ? IsUnder(access, site, site.depth())
-                                 : Contains(site.stmt(), access.owner);
+                                 : Contains(site.stmt(), access.statement);
   };
   const auto first = std::find_if(accesses.begin(), accesses.end(), is_inside);
   if (first == accesses.end()) return;

@@ -58,7 +58,7 @@ Stage MovableInit(const Step& step, const Stage& stage, const Access& write, std
 std::size_t ChildWith(const Site& loop, const Access& access) {
   const List<Stmt>& stmts = loop.loop().body->stmts;
   return std::find_if(stmts.begin(), stmts.end(),
-                      [&](const Stmt& stmt) { return Contains(stmt, access.owner); }) -
+                      [&](const Stmt& stmt) { return Contains(stmt, access.statement); }) -
          stmts.begin();
 }
 
@@ -140,9 +140,9 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
       step.program.AccessesIn(step.program.Locate(loop.loop().var, loop.nest).nest);
   const std::vector<Access>& after = *list_after;
   for (const Access& own : after) {
-    if (!Contains(placed, own.owner)) continue;
+    if (!Contains(placed, own.statement)) continue;
     for (const Access& other : after) {
-      if (IsUnder(other, loop, shared) && !Contains(placed, other.owner))
+      if (IsUnder(other, loop, shared) && !Contains(placed, other.statement))
         step.RequireNotBefore(own, other, shared);
     }
   }
@@ -357,9 +357,9 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
   const AccessList list_after = program.AccessesIn(now.nest);
   const std::vector<Access>& after = *list_after;
   for (const Access& access : after) {
-    if (!Contains(body, access.owner)) continue;
+    if (!Contains(body, access.statement)) continue;
     for (const Access& other : after) {
-      if (!is_target(other) || Contains(body, other.owner)) continue;
+      if (!is_target(other) || Contains(body, other.statement)) continue;
       moves_later ? step.RequireNotBefore(other, access, shared)
                   : step.RequireNotBefore(access, other, shared);
     }

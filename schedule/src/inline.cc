@@ -320,7 +320,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
   const std::vector<Access>& after = *list_after;
   for (const Access& own : after) {
     const bool is_new =
-        Contains(folded, own.owner) &&
+        Contains(folded, own.statement) &&
         std::any_of(stage.accesses().begin(), stage.accesses().end(),
                     [&](const Access* old) { return old->buffer.SameAs(own.buffer); });
     for (const Access& other : after) {

@@ -220,9 +220,11 @@ const Access* FindInit(const Access& update, const std::vector<Access>& accesses
     const bool reads_it_too = init != nullptr && init->owner.SameAs(access.owner);
     init = reads_it_too ? init : &access;
   }
-  const bool is_plain = init != nullptr && init->node.Is<Store>() && init->element &&
-                        (init->owner.Is<Store>() || init->owner.Is<ScheduleBlockRealize>());
-  return is_plain && update.update.defined() ? init : nullptr;
+  if (init == nullptr || !init->node.Is<Store>() || !init->element || !update.update.defined())
+    return nullptr;
+  // A step takes the init's whole block, and would not look at another block inside it.
+  const auto is_block = [](const Stmt& stmt) { return OwnsStores(stmt); };
+  return AnyStmtAtAll(BlockBody(init->owner), is_block) ? nullptr : init;
 }
 
 void Unite(std::optional<Extent>& into, const std::optional<Extent>& other, const Simplifier& known,

@@ -66,14 +66,16 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
 
 /// The outermost level around the block whose statement holds no access that `disturbs`, and is
 /// inside the declaration of `buffer`.
-std::size_t QuietLevel(const Site& block, const Access& own, const std::vector<Access>& accesses,
+std::size_t QuietLevel(const Step& step, const Site& block, const Access& own,
+                       const std::vector<Access>& accesses,
                        FunctionRef<bool(const Access&)> disturbs) {
-  std::size_t level =
-      own.born_depth == 0 ? 0 : block.loops[std::min(own.born_depth, block.loops.size()) - 1] + 1;
+  if (own.born_depth > block.loops.size())
+    step.Refuse(fmt::format("{} is declared inside the block", own.buffer->name.view()));
+  std::size_t level = own.born_depth == 0 ? 0 : block.loops[own.born_depth - 1] + 1;
   for (; level < block.level(); ++level) {
     const Stmt& stmt = block.path[level];
     const auto is_inside = [&](const Access& access) {
-      return disturbs(access) && Contains(stmt, access.owner);
+      return disturbs(access) && Contains(stmt, access.statement);
     };
     if (!stmt.Is<Block>() && std::none_of(accesses.begin(), accesses.end(), is_inside)) break;
   }
@@ -95,7 +97,7 @@ std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
   for (const Access& write : accesses) {
     if (write.is_write && write.element && write.buffer.SameAs(read.buffer) &&
         write.order < read.order && CommonDepth(write, read) <= depth &&
-        !Contains(later, write.owner)) {
+        !Contains(later, write.statement)) {
       regions.push_back(RegionOf(write, CommonDepth(write, read)));
     }
   }
@@ -128,14 +130,14 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   };
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
-    if (!Contains(block.stmt(), access.owner)) continue;
+    if (!Contains(block.stmt(), access.statement)) continue;
     if (writes_it(access))
       step.Refuse(fmt::format("the block also writes {}, so a copy would go stale",
                               chosen.buffer->name.view()),
                   "use cache_write");
     if (access.node.Is<Load>() && TensorOf(access).SameAs(source)) reads.push_back(&access);
   }
-  const std::size_t level = QuietLevel(block, chosen, accesses, writes_it);
+  const std::size_t level = QuietLevel(step, block, chosen, accesses, writes_it);
   // As in CINN, the copy follows the producer, or else opens the function.
   std::size_t position = block.nest;
   const auto stops = [&](const Nest& nest) {
@@ -172,7 +174,9 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   const std::vector<Access>& accesses = *list;
   const Access& write = Nth(step, block, accesses, true, store);
   const Tensor& target = TensorOf(write);
-  const auto is_own = [&](const Access& access) { return Contains(block.stmt(), access.owner); };
+  const auto is_own = [&](const Access& access) {
+    return Contains(block.stmt(), access.statement);
+  };
   std::vector<const Access*> writes;
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
@@ -187,7 +191,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   const auto is_foreign = [&](const Access& access) {
     return access.MayTouch(write.buffer) && !is_own(access) && &access != init;
   };
-  std::size_t level = QuietLevel(block, write, accesses, is_foreign);
+  std::size_t level = QuietLevel(step, block, write, accesses, is_foreign);
   if (init != nullptr) {
     // The init goes to the cache too if it starts all that the block goes on to write and read.
     const std::size_t depth = block.DepthAt(level);
@@ -205,7 +209,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
           return read->update.defined() || is_started(read);
         })) {
       init = nullptr;
-      level = QuietLevel(block, write, accesses, is_foreign);
+      level = QuietLevel(step, block, write, accesses, is_foreign);
     }
   }
 

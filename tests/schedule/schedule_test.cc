@@ -479,6 +479,44 @@ TEST(Schedule, KeepsTheBufferOfAViewInsideAPolyFor) {
     EXPECT_EQ(Discrepancy(func, Try(func, step).first), "") << step;
 }
 
+TEST(Schedule, SeesTheStoresOfABlockAroundTheLoop) {
+  const auto block = [](const std::string& name, const std::string& store) {
+    return "ScheduleBlock(" + name + ") {\nv = axis.bind(i)\n" + store + "\n}\n";
+  };
+  const auto around = [](const std::string& body) {
+    return "ScheduleBlock(outer) {\nfor (i, 0, 4) {\n" + body + "\n}\n}\n";
+  };
+  const std::string producer = around(block("T", "T[v] = A[v]"));
+  const std::pair<std::string, std::string> cases[] = {
+      {producer + "for (i, 0, 4) B[i] = T[3 - i]", "simple_compute_at B T 0"},
+      {producer + "for (i, 0, 4) B[i] = T[i] - T[3]", "reverse_compute_at B T 0"},
+      {producer + "for (i, 0, 4) B[i] = T[i]", "reverse_compute_at B T 0"},
+      {"for (i, 0, 4) T[i] = A[i]\n" + around("B[i] = T[i]\n" + block("I", "B[v] = B[v] * 2")),
+       "compute_at T I 0"},
+      {around("A[i] = i + 5\n" + block("B", "B[v] = A[v]")), "cache_read B 0 global"},
+      {around(block("B", "B[v] = A[v]") + "A[i] = B[i] + 1"), "cache_write B 0 global"},
+      {"for (i, 0, 4) {\nScheduleBlock(start) {\n" + block("I", "A[3 - v] = v") +
+           "B[i] = 0\n}\nfor (k, 0, 4) " + block("B", "B[v] = B[v] + A[k]") + "}",
+       "decompose_reduction B 0"}};
+  int accepted = 0;
+  for (const auto& [body, step] : cases) {
+    const LoweredFunc func = ParseFunc(
+        "function f (inout A: int32[4], out B: int32[4]) {\nbuffer T: int32[4]\n" + body + "\n}");
+    const LoweredFunc after = Try(func, step).first;
+    if (!after.defined()) continue;
+    ++accepted;
+    EXPECT_EQ(Discrepancy(func, after), "") << body << step;
+  }
+  EXPECT_EQ(accepted, 4);
+}
+
+TEST(Schedule, CachesNoBufferThatTheBlockDeclaresInALoop) {
+  EXPECT_THAT(
+      RefusalIn("ScheduleBlock(B) {\nfor (i, 0, 4) {\nbuffer U: int32[1]\nU[0] = A[i]\n}\n}",
+                "cache_write B 0 local"),
+      HasSubstr("U is declared inside the block"));
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));

@@ -39,8 +39,9 @@ struct Access {
   std::optional<std::vector<Expr>> element;
   bool is_write = false;
   std::shared_ptr<const Domain> domain;
-  Node node;   ///< The Load, the Store, or what else has the effect.
-  Stmt owner;  ///< The innermost block with axes around it, or else its own statement.
+  Node node;            ///< The Load, the Store, or what else has the effect.
+  Stmt owner;           ///< The innermost block with axes around it, or else its own statement.
+  Stmt statement = {};  ///< The innermost statement that holds it.
   /// For both accesses to X in `X[i] = X[i] op value`: that store. See MatchUpdate.
   Ref<Store> update = {};
   std::size_t order = 0;       ///< Its rank in one iteration of the loops around it.
