@@ -105,8 +105,8 @@ class Machine {
   }
 
   /// Calls `visit` with the loop's variable bound to each of its values.
-  void Iterate(const Stmt& stmt, FunctionRef<void(std::int64_t)> visit) {
-    for (Counter counter = Start(stmt); GoesOn(counter); eval_.Step()) {
+  void Iterate(Counter counter, FunctionRef<void(std::int64_t)> visit) {
+    for (; GoesOn(counter); eval_.Step()) {
       visit(counter.value.integer);
       Advance(counter);
     }
@@ -114,14 +114,16 @@ class Machine {
   }
 
   void RunLoop(const Stmt& stmt, const Loop& loop) {
-    if (!IsConcurrent(loop.kind)) return Iterate(stmt, [&](std::int64_t) { Run(loop.body); });
+    if (!IsConcurrent(loop.kind))
+      return Iterate(Start(stmt), [&](std::int64_t) { Run(loop.body); });
     const Memory::Thread outer = memory_.thread();
     if (IsThreadLoop(loop) && HasBarrier(stmt)) {
       std::vector<Thread> threads = {{outer, eval_.bindings()}};
       return RunInStep(stmt, threads);
     }
+    const Counter counter = Start(stmt);  // The bounds are read before any iteration runs.
     memory_.BeginLoop(loop.var, loop.kind, loop.axis);
-    Iterate(stmt, [&](std::int64_t index) {
+    Iterate(counter, [&](std::int64_t index) {
       memory_.NextIteration();
       if (loop.kind == ForKind::kBound) memory_.set_thread(memory_.With(outer, loop.axis, index));
       Run(loop.body);
@@ -200,7 +202,7 @@ class Machine {
     std::vector<Thread> spawned;
     Agreed(threads, stmt, [&] {
       const std::size_t before = spawned.size();
-      Iterate(stmt, [&](std::int64_t index) {
+      Iterate(Start(stmt), [&](std::int64_t index) {
         if (spawned.size() == kMostThreads) {
           throw RunError(RunFault::kCannotRun,
                          fmt::format("more than {} threads share a barrier", kMostThreads), stmt);

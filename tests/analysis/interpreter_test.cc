@@ -144,6 +144,11 @@ TEST(Interpreter, KnowsBarriersAndScopes) {
   EXPECT_EQ(FaultOf(siblings("")), RunFault::kRace);
 }
 
+TEST(Interpreter, ReadsTheBoundsOfAConcurrentLoopBeforeItsIterations) {
+  for (const std::string kind : {"parallel", "vectorize[2]", "thread_bind[blockIdx.x]"})
+    EXPECT_EQ(Output("B[1] = 2\n" + kind + " for (i, 0, B[1]) B[i] = 7", "int32[2]"), "[7, 7]");
+}
+
 TEST(Interpreter, ABarrierUndoesNoAssignmentToALane) {
   const std::string threads = "thread_bind[threadIdx.x] for (t, 0, 4) {\n";
   const std::string vector = "float32x4 v = Broadcast(0.0f, 4)\n";
