@@ -157,6 +157,24 @@ void RequireSteadyInputs(const Step& step, const Stmt& readers, const Stage& sta
   });
 }
 
+/// `consumer` with the value of `produced` for each load of its tensor.
+Node WithStoredValue(const Step& step, const Node& consumer, const Store& produced) {
+  const Expr value = Converted(produced.value, produced.tensor->type);
+  const auto with = [&](const Expr& replacement) {
+    return RewriteAccesses(consumer, [&](const Node& node) -> Node {
+      return IsLoadOf(node, produced.tensor) ? Node(replacement) : Node();
+    });
+  };
+  const auto is_reduce = [](const Node& node) { return node.Is<Reduce>(); };
+  const Store& store = *consumer.As<Store>();
+  const auto has_reduce = [&](const Expr& expr) { return AnyNode(expr, is_reduce); };
+  if (!has_reduce(store.value) && std::ranges::none_of(store.indices, has_reduce))
+    return with(value);
+  // A substitution renames an axis that would capture a name in the value.
+  const Var place = step.NewLoopVar("v", value.type());
+  return Replaced(with(place), {{place, value}});
+}
+
 void Discard(Program& program, const Buffer& buffer) {
   // A view that is declared further in still names the buffer.
   for (std::size_t i = 0; program.has_declarations() && i < program.size(); ++i) {
@@ -242,6 +260,8 @@ void ReverseComputeInline(Step& step, const Site& block) {
     if (!SameExpr(Downcast<Expr>(read->node), Downcast<Expr>(reads[0]->node))) {
       step.Refuse(fmt::format("it reads both {} and {}", Show(reads[0]->node), Show(read->node)));
     }
+    if (!std::ranges::equal(*read->element, *reads[0]->element, SameExpr))
+      step.Refuse(fmt::format("{} is not the same element each time", Show(read->node)));
   }
 
   // Each element of the producer must give one value of the axes.
@@ -304,11 +324,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
     RequireStaysData(step, produced.value, RangesAt(write), consumer,
                      [&](const Node& node) { return IsLoadOf(node, produced.tensor); });
   }
-  const Node merged =
-      RewriteAccesses(WithAxes(consumer, stage, values), [&](const Node& node) -> Node {
-        return IsLoadOf(node, produced.tensor) ? Converted(produced.value, produced.tensor->type)
-                                               : Node();
-      });
+  const Node merged = WithStoredValue(step, WithAxes(consumer, stage, values), produced);
   const Stmt folded = RewriteBlocks(producer.stmt(), [&](const Node& node) -> Node {
     return node.SameAs(write.node) ? Guarded(guards, Downcast<Stmt>(merged)) : Node();
   });

@@ -79,6 +79,12 @@ void Stage::AbstractLoops() {
     const Simplifier plain;
     for (const Expr& index : store->indices) {
       if (!domain_.Varies(index, depth_) || !IsPure(index)) continue;
+      const auto hides = [&](const Axis& own) { return Mentions(index, own.var); };
+      if (AnyNode(store->value, [&](const Node& node) {
+            return node.Is<Reduce>() && std::ranges::any_of(node.As<Reduce>()->axes, hides);
+          })) {
+        step_.Refuse(fmt::format("a Reduce hides a name of the index {}", Show(index)));
+      }
       const Var axis = add_axis(index);
       const Linear sum = plain.Linearize(index);
       const auto unit =

@@ -517,6 +517,29 @@ TEST(Schedule, CachesNoBufferThatTheBlockDeclaresInALoop) {
       HasSubstr("U is declared inside the block"));
 }
 
+TEST(Schedule, TheAxisOfAReduceCapturesNothing) {
+  const std::string sum = "Reduce(sum over (s: reduce(0, 2)), ";
+  const auto consumer = [](const std::string& axis, const std::string& value) {
+    return "for (i, 0, 4) ScheduleBlock(B) {\n" + axis + " = axis.bind(i)\nB[" + axis +
+           "] = " + value + "\n}";
+  };
+  const std::string producer = "for (i, 0, 4) T[i] = A[i] + s\n";
+  EXPECT_THAT(
+      RefusalIn(producer + consumer("s", "T[s] + " + sum + "T[s], 0)"), "reverse_compute_inline B"),
+      HasSubstr("not the same element"));
+  EXPECT_THAT(RefusalIn("for (i, 0, 2) T[i + s] = " + sum +
+                            "A[i + s], 0)\n"
+                            "for (i, 0, 2) B[i] = T[i + s]",
+                        "compute_inline T"),
+              HasSubstr("a Reduce hides"));
+  const LoweredFunc func =
+      ParseFunc("function f (in A: int32[4], out B: int32[4], s: int32) {\nbuffer T: int32[4]\n" +
+                producer + consumer("v", sum + "T[v] * (s + 1), 0)") + "\n}");
+  const auto [after, refusal] = Try(func, "reverse_compute_inline B");
+  ASSERT_EQ(refusal, "");
+  EXPECT_EQ(Discrepancy(func, after), "");
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
