@@ -95,9 +95,14 @@ std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
                                   const std::vector<Access>& accesses, const Stmt& later) {
   std::vector<Region> regions;
   for (const Access& write : accesses) {
+    const auto undoes = [&](const Access& other) {
+      return (other.node.Is<Alloc>() || other.node.Is<Free>()) && other.MayTouch(read.buffer) &&
+             other.order > write.order &&
+             (other.order < read.order || CommonDepth(other, read) > CommonDepth(write, read));
+    };
     if (write.is_write && write.element && write.buffer.SameAs(read.buffer) &&
         write.order < read.order && CommonDepth(write, read) <= depth &&
-        !Contains(later, write.statement)) {
+        !Contains(later, write.statement) && std::ranges::none_of(accesses, undoes)) {
       regions.push_back(RegionOf(write, CommonDepth(write, read)));
     }
   }

@@ -540,6 +540,19 @@ TEST(Schedule, TheAxisOfAReduceCapturesNothing) {
   EXPECT_EQ(Discrepancy(func, after), "");
 }
 
+TEST(Schedule, CachesNothingThatWasFreed) {
+  const LoweredFunc func = ParseFunc(R"(function f (in A: int32[3], out B: int32[2]) {
+    buffer T: int32[3]
+    for (o, 0, 2) {
+      for (i, 0, 3) T[i] = A[i]
+      free(_T)
+      for (i, 0, 2) T[i * 2] = o
+      for (i, 0, 2) B[i] = T[i * 2]
+    }
+  })");
+  EXPECT_EQ(Discrepancy(func, Try(func, "cache_read B 0 local").first), "");
+}
+
 TEST(Schedule, AnswersQueries) {
   IRSchedule schedule(Workload(0), 7);
   EXPECT_THAT(schedule.GetChildBlocks("root"), ElementsAre("C_init", "C", "D"));
