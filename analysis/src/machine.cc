@@ -60,6 +60,12 @@ class Machine {
     return !loop.axis.empty() && !IsBlockAxis(loop.axis);
   }
 
+  /// Whether threads share one storage for it. The shape of a local buffer may differ among them.
+  static bool IsOneForAll(const Buffer& buffer) {
+    return IsPrivateTo(buffer, "blockIdx.x") &&
+           !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
+  }
+
   bool HasBarrier(const Stmt& stmt) {
     const auto [entry, is_new] = has_barrier_.emplace(stmt.header(), false);
     if (is_new) entry->second = EffectsOf(stmt).has_barrier;
@@ -99,8 +105,8 @@ class Machine {
   }
 
   /// Calls `visit` with the loop's variable bound to each of its values.
-  void Iterate(const Stmt& stmt, FunctionRef<void(std::int64_t)> visit) {
-    for (Counter counter = Start(stmt); GoesOn(counter); eval_.Step()) {
+  void Iterate(Counter counter, FunctionRef<void(std::int64_t)> visit) {
+    for (; GoesOn(counter); eval_.Step()) {
       visit(counter.value.integer);
       Advance(counter);
     }
@@ -108,14 +114,16 @@ class Machine {
   }
 
   void RunLoop(const Stmt& stmt, const Loop& loop) {
-    if (!IsConcurrent(loop.kind)) return Iterate(stmt, [&](std::int64_t) { Run(loop.body); });
+    if (!IsConcurrent(loop.kind))
+      return Iterate(Start(stmt), [&](std::int64_t) { Run(loop.body); });
     const Memory::Thread outer = memory_.thread();
     if (IsThreadLoop(loop) && HasBarrier(stmt)) {
       std::vector<Thread> threads = {{outer, eval_.bindings()}};
       return RunInStep(stmt, threads);
     }
+    const Counter counter = Start(stmt);  // The bounds are read before any iteration runs.
     memory_.BeginLoop(loop.var, loop.kind, loop.axis);
-    Iterate(stmt, [&](std::int64_t index) {
+    Iterate(counter, [&](std::int64_t index) {
       memory_.NextIteration();
       if (loop.kind == ForKind::kBound) memory_.set_thread(memory_.With(outer, loop.axis, index));
       Run(loop.body);
@@ -160,7 +168,7 @@ class Machine {
     if (const auto* block = stmt.As<Block>()) {
       for (const Stmt& inner : block->stmts) {
         const auto* declaration = inner.As<DeclareBuffer>();
-        if (declaration == nullptr || !IsPrivateTo(declaration->buffer, "blockIdx.x")) {
+        if (declaration == nullptr || !IsOneForAll(declaration->buffer)) {
           RunInStep(inner, threads);
           continue;
         }
@@ -180,6 +188,7 @@ class Machine {
       Each(threads, [&](Thread&) { BindAxes(*realize); });
       RunInStep(realize->block->body, threads);
     } else if (const auto* alloc = stmt.As<Alloc>()) {
+      Each(threads, [&](Thread&) { Allocate(*alloc); });
       RunInStep(alloc->body, threads);
     } else if (const std::optional<Loop> loop = AsLoop(stmt)) {
       IsThreadLoop(*loop) ? Spawn(stmt, *loop, threads) : LoopInStep(stmt, *loop, threads);
@@ -193,7 +202,7 @@ class Machine {
     std::vector<Thread> spawned;
     Agreed(threads, stmt, [&] {
       const std::size_t before = spawned.size();
-      Iterate(stmt, [&](std::int64_t index) {
+      Iterate(Start(stmt), [&](std::int64_t index) {
         if (spawned.size() == kMostThreads) {
           throw RunError(RunFault::kCannotRun,
                          fmt::format("more than {} threads share a barrier", kMostThreads), stmt);
@@ -211,7 +220,11 @@ class Machine {
   /// All threads finish one iteration before any starts the next.
   void LoopInStep(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
     std::vector<Counter> counters;
-    Each(threads, [&](Thread&) { counters.push_back(Start(stmt)); });
+    std::vector<Memory::Thread> ids;
+    Each(threads, [&](Thread& thread) {
+      counters.push_back(Start(stmt));
+      ids.push_back(thread.id);
+    });
     const auto all_go_on = [&] {
       auto counter = counters.begin();
       const auto test = [&] { return std::vector<std::int64_t>{GoesOn(*counter++) ? 1 : 0}; };
@@ -220,10 +233,10 @@ class Machine {
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     while (all_go_on()) {
       if (IsConcurrent(loop.kind)) memory_.NextIteration();
-      std::vector<Thread> round = threads;
-      for (std::size_t i = 0; i < round.size(); ++i)
-        round[i].id = IdIn(loop, round[i].id, counters[i].value.integer);
-      RunInStep(loop.body, round);
+      for (std::size_t i = 0; i < threads.size(); ++i)
+        threads[i].id = IdIn(loop, ids[i], counters[i].value.integer);
+      RunInStep(loop.body, threads);
+      for (std::size_t i = 0; i < threads.size(); ++i) threads[i].id = ids[i];
       auto counter = counters.begin();
       Each(threads, [&](Thread&) { Advance(*counter++); });
     }
@@ -269,12 +282,13 @@ class Machine {
       throw RunError(RunFault::kOutOfRange,
                      fmt::format("out-of-range lane {} of {}", lane, base.ToString()));
     }
-    eval_.Find(store.pointer).lanes[lane] = value;
+    (*eval_.Find(store.pointer).lanes)[lane] = value;
   }
 
-  void Forget(const Buffer& buffer) {
-    for (Memory::Cell& cell : memory_.at(eval_.Find(buffer).value.storage - 1).cells)
-      cell.is_written = false;
+  void Forget(const Buffer& buffer) { memory_.Forget(eval_.Find(buffer).value.storage - 1); }
+
+  void Allocate(const Alloc& alloc) {
+    if (!alloc.condition.defined() || eval_.Test(alloc.condition)) Forget(alloc.buffer);
   }
 
   void Dispatch(const Stmt& stmt) {
@@ -304,7 +318,7 @@ class Machine {
     if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       eval_.Declare(declaration->buffer);
     } else if (const auto* alloc = stmt.As<Alloc>()) {
-      if (!alloc->condition.defined() || eval_.Test(alloc->condition)) Forget(alloc->buffer);
+      Allocate(*alloc);
       Run(alloc->body);
     } else {
       eval_.Evaluate(stmt.As<Evaluate>()->value);

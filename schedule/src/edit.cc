@@ -2,9 +2,11 @@
 
 #include <cinn_ir/accesses.h>
 #include <cinn_ir/effects.h>
+#include <cinn_ir/substitute.h>
 #include <cinn_ir/traverse.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "mapping.h"
 
@@ -16,10 +18,25 @@ bool HasRegions(const Stmt& stmt) {
   return realize != nullptr && (!realize->block->reads.empty() || !realize->block->writes.empty());
 }
 
+/// Drops the accesses to buffers that `body` itself declares: its block cannot name those.
+void KeepOuter(const Body& body, std::vector<Access>& accesses) {
+  if (body->stmts.size() == 1 && body->stmts[0].Is<Store>()) return;
+  std::unordered_set<const detail::Header*> outer;
+  for (const Node& name : FreeNames(body)) {
+    const auto* view = name.As<TensorNode>();
+    outer.insert(view != nullptr ? view->buffer.header() : name.header());
+  }
+  std::erase_if(accesses, [&](const Access& access) {
+    return access.buffer.defined() && !outer.contains(access.buffer.header());
+  });
+}
+
 /// One range for each distinct access. One that a single index cannot describe is the whole buffer.
 void DeriveRegions(ScheduleBlock& block) {
   std::vector<BufferRange> regions[2];
-  for (const Access& access : CollectAccesses(block.body).memory) {
+  std::vector<Access> accesses = CollectAccesses(block.body).memory;
+  KeepOuter(block.body, accesses);
+  for (const Access& access : accesses) {
     if (!access.buffer.defined()) continue;
     std::vector<Range> ranges;
     for (const Expr& index : access.element.value_or(std::vector<Expr>())) {
@@ -81,6 +98,14 @@ class RuleMapper : public Mapper<RuleMapper<kOnlyAccesses>> {
 
 }  // namespace
 
+bool AnyStmtAtAll(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit) {
+  return AnyStmt(stmt, [&](const Stmt& part) {
+    const auto* poly = part.As<PolyFor>();
+    return visit(part) ||
+           (poly != nullptr && WithStack([&] { return AnyStmtAtAll(poly->body, visit); }));
+  });
+}
+
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
   if (stmt.Is<PolyFor>()) return stmt;
   if (const auto* block = stmt.As<Block>(); block != nullptr && block->stmts.size() == 1) {
@@ -115,10 +140,7 @@ Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
 }
 
 bool Contains(const Stmt& stmt, const Stmt& inner) {
-  return AnyStmt(stmt, [&](const Stmt& part) {
-    const auto* poly = part.As<PolyFor>();
-    return part.SameAs(inner) || (poly != nullptr && Contains(poly->body, inner));
-  });
+  return AnyStmtAtAll(stmt, [&](const Stmt& part) { return part.SameAs(inner); });
 }
 
 Stmt Sequence(std::span<const Stmt> stmts) {

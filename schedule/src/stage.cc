@@ -79,6 +79,12 @@ void Stage::AbstractLoops() {
     const Simplifier plain;
     for (const Expr& index : store->indices) {
       if (!domain_.Varies(index, depth_) || !IsPure(index)) continue;
+      const auto hides = [&](const Axis& own) { return Mentions(index, own.var); };
+      if (AnyNode(store->value, [&](const Node& node) {
+            return node.Is<Reduce>() && std::ranges::any_of(node.As<Reduce>()->axes, hides);
+          })) {
+        step_.Refuse(fmt::format("a Reduce hides a name of the index {}", Show(index)));
+      }
       const Var axis = add_axis(index);
       const Linear sum = plain.Linearize(index);
       const auto unit =
@@ -206,7 +212,10 @@ Stmt Stage::At(const std::vector<Linear>& values, const Simplifier& known) const
   }
   if (realize == nullptr) return Downcast<Stmt>(TidyIndices(Replaced(body_, direct), known));
   const Stmt block = Make(ScheduleBlockRealize{std::move(bound), realize->block});
-  return direct.empty() ? block : WithBlockBody(block, Replaced(body_, direct));
+  // Its regions may be stated by the loops that it leaves.
+  const bool is_same = direct.empty() && (site_.owner->leaves().Find(realize->block) != nullptr ||
+                                          !OuterLoopIn(realize->block).defined());
+  return is_same ? block : WithBlockBody(block, Replaced(body_, direct));
 }
 
 const Access* FindInit(const Access& update, const std::vector<Access>& accesses) {
@@ -217,9 +226,11 @@ const Access* FindInit(const Access& update, const std::vector<Access>& accesses
     const bool reads_it_too = init != nullptr && init->owner.SameAs(access.owner);
     init = reads_it_too ? init : &access;
   }
-  const bool is_plain = init != nullptr && init->node.Is<Store>() && init->element &&
-                        (init->owner.Is<Store>() || init->owner.Is<ScheduleBlockRealize>());
-  return is_plain && update.update.defined() ? init : nullptr;
+  if (init == nullptr || !init->node.Is<Store>() || !init->element || !update.update.defined())
+    return nullptr;
+  // A step takes the init's whole block, and would not look at another block inside it.
+  const auto is_block = [](const Stmt& stmt) { return OwnsStores(stmt); };
+  return AnyStmtAtAll(BlockBody(init->owner), is_block) ? nullptr : init;
 }
 
 void Unite(std::optional<Extent>& into, const std::optional<Extent>& other, const Simplifier& known,

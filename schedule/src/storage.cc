@@ -66,14 +66,16 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
 
 /// The outermost level around the block whose statement holds no access that `disturbs`, and is
 /// inside the declaration of `buffer`.
-std::size_t QuietLevel(const Site& block, const Access& own, const std::vector<Access>& accesses,
+std::size_t QuietLevel(const Step& step, const Site& block, const Access& own,
+                       const std::vector<Access>& accesses,
                        FunctionRef<bool(const Access&)> disturbs) {
-  std::size_t level =
-      own.born_depth == 0 ? 0 : block.loops[std::min(own.born_depth, block.loops.size()) - 1] + 1;
+  if (own.born_depth > block.loops.size())
+    step.Refuse(fmt::format("{} is declared inside the block", own.buffer->name.view()));
+  std::size_t level = own.born_depth == 0 ? 0 : block.loops[own.born_depth - 1] + 1;
   for (; level < block.level(); ++level) {
     const Stmt& stmt = block.path[level];
     const auto is_inside = [&](const Access& access) {
-      return disturbs(access) && Contains(stmt, access.owner);
+      return disturbs(access) && Contains(stmt, access.statement);
     };
     if (!stmt.Is<Block>() && std::none_of(accesses.begin(), accesses.end(), is_inside)) break;
   }
@@ -93,13 +95,31 @@ std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
                                   const std::vector<Access>& accesses, const Stmt& later) {
   std::vector<Region> regions;
   for (const Access& write : accesses) {
+    const auto undoes = [&](const Access& other) {
+      return (other.node.Is<Alloc>() || other.node.Is<Free>()) && other.MayTouch(read.buffer) &&
+             other.order > write.order &&
+             (other.order < read.order || CommonDepth(other, read) > CommonDepth(write, read));
+    };
     if (write.is_write && write.element && write.buffer.SameAs(read.buffer) &&
         write.order < read.order && CommonDepth(write, read) <= depth &&
-        !Contains(later, write.owner)) {
+        !Contains(later, write.statement) && std::ranges::none_of(accesses, undoes)) {
       regions.push_back(RegionOf(write, CommonDepth(write, read)));
     }
   }
   return regions;
+}
+
+/// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
+void RequireKnownWriters(const Step& step, const Buffer& buffer) {
+  const auto hides_writers = [&](const Stmt& stmt) {
+    const auto* poly = stmt.As<PolyFor>();
+    return poly != nullptr && poly->kind == ForKind::kBound && EffectsOf(stmt).MayWrite(buffer);
+  };
+  for (std::size_t i = 0; i < step.program.size(); ++i) {
+    const Nest& nest = step.program.nest(i);
+    if (nest.is_bound() && nest.Touches(buffer) && AnyStmtAtAll(nest.stmt(), hides_writers))
+      step.Refuse(fmt::format("the threads of a poly_for write {}", buffer->name.view()));
+  }
 }
 
 }  // namespace
@@ -115,14 +135,14 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   };
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
-    if (!Contains(block.stmt(), access.owner)) continue;
+    if (!Contains(block.stmt(), access.statement)) continue;
     if (writes_it(access))
       step.Refuse(fmt::format("the block also writes {}, so a copy would go stale",
                               chosen.buffer->name.view()),
                   "use cache_write");
     if (access.node.Is<Load>() && TensorOf(access).SameAs(source)) reads.push_back(&access);
   }
-  const std::size_t level = QuietLevel(block, chosen, accesses, writes_it);
+  const std::size_t level = QuietLevel(step, block, chosen, accesses, writes_it);
   // As in CINN, the copy follows the producer, or else opens the function.
   std::size_t position = block.nest;
   const auto stops = [&](const Nest& nest) {
@@ -159,7 +179,9 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   const std::vector<Access>& accesses = *list;
   const Access& write = Nth(step, block, accesses, true, store);
   const Tensor& target = TensorOf(write);
-  const auto is_own = [&](const Access& access) { return Contains(block.stmt(), access.owner); };
+  const auto is_own = [&](const Access& access) {
+    return Contains(block.stmt(), access.statement);
+  };
   std::vector<const Access*> writes;
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
@@ -174,7 +196,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   const auto is_foreign = [&](const Access& access) {
     return access.MayTouch(write.buffer) && !is_own(access) && &access != init;
   };
-  std::size_t level = QuietLevel(block, write, accesses, is_foreign);
+  std::size_t level = QuietLevel(step, block, write, accesses, is_foreign);
   if (init != nullptr) {
     // The init goes to the cache too if it starts all that the block goes on to write and read.
     const std::size_t depth = block.DepthAt(level);
@@ -192,7 +214,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
           return read->update.defined() || is_started(read);
         })) {
       init = nullptr;
-      level = QuietLevel(block, write, accesses, is_foreign);
+      level = QuietLevel(step, block, write, accesses, is_foreign);
     }
   }
 
@@ -242,6 +264,7 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   const Buffer old = Nth(step, block, *program.AccessesIn(block.nest), true, 0).buffer;
   if (program.IsVisible(old) || !program.IsTemporary(old))
     step.Refuse(fmt::format("{} is not a temporary of the function", old->name.view()));
+  RequireKnownWriters(step, old);
   BufferNode fields = *old;
   fields.scope = Name(scope);
   fields.memory_type = MemoryType::kAuto;
