@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <sstream>
 
 #include "schedule/results.h"
 #include "support/effort.h"
@@ -52,9 +53,14 @@ void ExpectTrueRegions(const LoweredFunc& func, const std::string& trace) {
   });
 }
 
+std::vector<LoweredFunc> AllWorkloads() {
+  const Node all = Parse(ReadFile(InProject("tests/schedule/workloads.ir")) +
+                         ReadFile(InProject("tests/schedule/unusual.ir")));
+  return all.As<ModuleNode>()->functions.ToVector();
+}
+
 TEST(RandomTraces, KeepTheResult) {
-  const Node workloads = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
-  const List<LoweredFunc>& funcs = workloads.As<ModuleNode>()->functions;
+  const std::vector<LoweredFunc> funcs = AllWorkloads();
   const int first = Setting("CINN_IR_FIRST_TRACE", 0);
   const int traces = Setting("CINN_IR_TRACES", 400);
   std::map<std::string, std::pair<int, int>> counts;
@@ -102,8 +108,7 @@ TEST(RandomTraces, KeepTheResult) {
 }
 
 TEST(RandomTraces, GiveOneFunctionHoweverOftenItIsAskedFor) {
-  const Node module = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
-  const auto& functions = module.As<ModuleNode>()->functions;
+  const std::vector<LoweredFunc> functions = AllWorkloads();
   for (std::size_t seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
     const LoweredFunc& func = functions[seed % functions.size()];
