@@ -104,6 +104,11 @@ class Collector {
     return IsPure(expr) ? Resolve(expr) : Opaque(expr.type());
   }
 
+  /// The value of `var`, in its type: arithmetic on it might overflow a narrower one.
+  Expr Remembered(const Expr& expr, const Var& var) const {
+    return Converted(Remembered(expr), var.type());
+  }
+
   /// Data may wrap, and is then no index arithmetic.
   Expr AsData(const Expr& resolved) const {
     return detail::MayWrap(resolved, domain_.loops) ? Opaque(resolved.type()) : resolved;
@@ -252,7 +257,8 @@ class Collector {
     axes.reserve(realize.values.size());
     for (std::size_t i = 0; i < realize.values.size(); ++i) {
       Value(realize.values[i]);
-      axes.push_back({realize.block->axes[i].var, Remembered(realize.values[i])});
+      const Var& var = realize.block->axes[i].var;
+      axes.push_back({var, Remembered(realize.values[i], var)});
     }
     for (Definition& axis : axes) values_.Push(std::move(axis));
     Statement(realize.block->body);
@@ -266,7 +272,8 @@ class Collector {
       if (let->value.defined()) Value(let->value);
       const bool follows =
           let->value.defined() && (IsIndexLike(let->var) || let->var.type() == kBool);
-      values_.Push({let->var, follows ? AsData(Remembered(let->value)) : Opaque(let->var.type())});
+      values_.Push(
+          {let->var, follows ? AsData(Remembered(let->value, let->var)) : Opaque(let->var.type())});
     } else if (const auto* declaration = stmt.As<DeclareBuffer>()) {
       declared_.emplace_back(declaration->buffer, domain_.loops.size());
     } else if (const auto* store = stmt.As<Store>()) {

@@ -243,11 +243,21 @@ bool Covers(const std::vector<Region>& wholes, const Region& part, const Simplif
 bool IsWrittenBefore(const Access& read, const std::vector<Access>& accesses, std::size_t depth,
                      const Simplifier& known) {
   if (!read.element) return false;
+  PoolVector<const Access*> resets;
+  for (const Access& access : accesses) {
+    if ((access.node.Is<Alloc>() || access.node.Is<Free>()) && access.buffer.SameAs(read.buffer))
+      resets.push_back(&access);
+  }
   std::vector<Region> written;
   for (const Access& write : accesses) {
     if (!write.is_write || !write.element || !write.buffer.SameAs(read.buffer)) continue;
     const std::size_t common = CommonDepth(write, read);
-    if (write.order < read.order && common >= depth) written.push_back(RegionOf(write, common));
+    const auto undoes = [&](const Access* reset) {
+      return reset->order > write.order &&
+             (reset->order < read.order || CommonDepth(*reset, read) > common);
+    };
+    if (write.order < read.order && common >= depth && std::ranges::none_of(resets, undoes))
+      written.push_back(RegionOf(write, common));
   }
   return !written.empty() && Covers(written, RegionOf(read, depth), known);
 }
