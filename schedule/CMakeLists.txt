@@ -1,5 +1,6 @@
 cinn_ir_add_library(
   schedule
+  src/admission.cc
   src/annotate.cc
   src/band.cc
   src/compute_at.cc

@@ -70,7 +70,7 @@ class RaceCheck {
   bool IsPrivate(const Access& access, std::size_t depth) const {
     return KindAt(access, depth) == ForKind::kBound && access.buffer.defined() &&
            IsPrivateTo(access.buffer, AxisAt(access, depth)) &&
-           !step_.program.IsVisible(access.buffer);
+           !step_.program.IsParameter(access.buffer);
   }
 
   void Check(const Access& write, std::size_t depth, const Access& other) {
@@ -85,6 +85,10 @@ class RaceCheck {
     IterationPairs pairs;
     if (twin) pairs.differ = {depth, *twin};
     if (IsPrivate(write, depth) && other.buffer.defined()) {
+      if (step_.program.IsReadByCleanup(write.buffer)) {
+        step_.Refuse(fmt::format("the clean-up may read {}, of which each {} has its own copy",
+                                 write.buffer->name.view(), AxisAt(write, depth).view()));
+      }
       // Each thread has its own copy, and must find there what it reads.
       if (other.is_write ||
           (twin && IsWrittenBefore(other, all_.memory, *twin + 1, step_.program.known())))

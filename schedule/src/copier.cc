@@ -6,6 +6,7 @@
 
 #include "band.h"
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 #include "stage.h"
 
@@ -51,6 +52,7 @@ class Copier {
     for (const Access* access : accesses_) {
       if (!access->element || access->element->size() != element.size())
         step_.Refuse("the block indexes the buffer in several ways");
+      RequireWideCounters(step_, *access->domain, depth_);
       safe.push_back(RegionOf(*access, depth_));
       Hull hull = HullOf(safe.back(), known_);
       is_exact &= hull.is_exact;

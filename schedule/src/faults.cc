@@ -85,7 +85,8 @@ bool IsStillSheltered(const Region& now, const Region& old) {
          std::all_of(old.domain.guards.begin(), old.domain.guards.end(), has_guard);
 }
 
-/// Whether `test` holds for an expression of `node` in which overflow is a fault.
+}  // namespace
+
 bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> test) {
   const auto any = [&](const List<Expr>& exprs, bool is_index) {
     return std::any_of(exprs.begin(), exprs.end(),
@@ -106,8 +107,6 @@ bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> 
   return IsStmt(node.kind()) &&
          AnyHead(Downcast<Stmt>(node), [&](const Expr& head) { return test(head, false); });
 }
-
-}  // namespace
 
 void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& stmt) {
   if (!DividesInHeads(stmt)) return;
@@ -155,6 +154,63 @@ void RequireStaysData(const Step& step, const Expr& value, const std::vector<Loo
   ForEachNode(user, [&](const Node& node) {
     if (AnyChecked(node, receives)) RequireNoWrap(step, value, loops);
   });
+}
+
+bool MayReassociate(const Step& step, const Access& access) {
+  const Store& store = *access.update;
+  if (!store.value.Is<And>() && !store.value.Is<Or>()) return true;
+  const Update update = *MatchUpdate(store);
+  if (!AsBinary(store.value)->a.SameAs(update.accumulator)) return true;
+  if (AnyNode(update.term, [](const Node& node) {
+        return IsDivision(node.kind()) && !node.header()->type.is_float() &&
+               AsInteger(AsBinary(node)->b).value_or(0) == 0;
+      })) {
+    return false;
+  }
+  const Program& program = step.program;
+  const BufferList inputs = EffectsOf(update.term).reads;
+  const AccessList list = program.AccessesIn([&](std::size_t index, const Nest& nest) {
+    return index <= Program::NestOf(access) && nest.TouchesAny(inputs);
+  });
+  return std::ranges::all_of(*list, [&](const Access& read) {
+    if (!read.statement.SameAs(access.statement) || read.update.defined() || !read.buffer->shape)
+      return true;
+    if (!program.IsInitialized(read.buffer))
+      return IsWrittenBefore(read, *list, 0, program.known());
+    return read.element && Covers({WholeOf(step, read.buffer)}, RegionOf(read, 0), program.known());
+  });
+}
+
+void RequireReassociable(const Step& step, const Access& write) {
+  if (!MayReassociate(step, write)) {
+    step.Refuse(fmt::format("{} skips its terms once it has a result, and those might fault",
+                            Show(write.update->value)));
+  }
+}
+
+void RequireWideCounter(const Step& step, const Var& var, const Expr& begin) {
+  const auto require = [&](Type type) {
+    if (type == kInt32 || type == kInt64 || type.is_unknown()) return;
+    step.Refuse(
+        fmt::format("loop {} counts in {}, not in int32 or int64", Stem(var), type.ToString()));
+  };
+  require(var.type());
+  if (!begin.Is<IntImm>() && !begin.Is<UIntImm>()) require(begin.type());
+}
+
+void RequireWideCounters(const Step& step, const Domain& domain, std::size_t depth) {
+  for (std::size_t i = depth; i < domain.loops.size(); ++i)
+    RequireWideCounter(step, domain.loops[i].var, domain.loops[i].begin);
+}
+
+Region WholeOf(const Step& step, const Buffer& buffer) {
+  Region whole{};
+  for (const Expr& extent : *buffer->shape) {
+    const Var var = step.NewLoopVar("v", kInt64);
+    whole.domain.loops.push_back({var, 0, extent});
+    whole.coordinates.push_back(var);
+  }
+  return whole;
 }
 
 }  // namespace cinn_ir::scheduling

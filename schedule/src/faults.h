@@ -1,6 +1,8 @@
 // A step moves expressions, and must not move one to where it faults.
 #pragma once
 
+#include <cinn_ir/regions.h>
+
 #include "legality.h"
 
 namespace cinn_ir::scheduling {
@@ -19,5 +21,22 @@ void RequireStaysData(const Step& step, const Expr& value, const std::vector<Loo
 
 /// The same, for an index, a bound or a guard that is sure to get it.
 void RequireNoWrap(const Step& step, const Expr& value, const std::vector<LoopRange>& loops);
+
+/// Whether `test` holds for an expression of `node` in which overflow is a fault.
+bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> test);
+
+/// Whether the reduction that `access` belongs to can take its terms in any order. `X = X and t`
+/// skips `t` once X is false, so another order evaluates other terms, which must not fault.
+bool MayReassociate(const Step& step, const Access& access);
+void RequireReassociable(const Step& step, const Access& write);
+
+/// Steps subtract a loop's begin from its end and from its variable, which may overflow a type that
+/// is narrow or unsigned.
+void RequireWideCounter(const Step& step, const Var& var, const Expr& begin);
+/// The same for the loops of `domain` from `depth` on.
+void RequireWideCounters(const Step& step, const Domain& domain, std::size_t depth);
+
+/// Every element of a buffer whose shape is known.
+Region WholeOf(const Step& step, const Buffer& buffer);
 
 }  // namespace cinn_ir::scheduling

@@ -2,6 +2,7 @@
 // nothing.
 #include <cinn_ir/attr_value.h>
 #include <cinn_ir/ir_schedule.h>
+#include <cinn_ir/verify.h>
 #include <fmt/core.h>
 
 #include "edit.h"
@@ -74,6 +75,13 @@ void RequireLoopsInScope(const Step& step, const Program::Indices& nests) {
   }
 }
 
+void RequireWellFormed(const Step& step) {
+  const std::vector<Problem> problems = FindProblems(step.program.Export(), 1);
+  if (problems.empty()) return;
+  step.Refuse("the result would be ill-formed: " + problems[0].message,
+              "use signed counters and indices, and declare nothing in setup or cleanup");
+}
+
 /// Runs `primitive` on a copy of the program, and keeps the copy if nothing throws.
 void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
               FunctionRef<void(Step&)> primitive) {
@@ -98,6 +106,7 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   }
   if (rechecks) scheduling::RequireNoRaces(step, changed);
   next->Record(std::move(request.line));
+  if (request.races != Races::kNone && next->is_delicate()) RequireWellFormed(step);
   state = std::move(next);
 }
 

@@ -6,6 +6,7 @@
 
 #include "band.h"
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 #include "primitives.h"
 
@@ -17,9 +18,7 @@ Type CounterType(const Step& step, const For& loop) {
   const Type type = loop.var.type();
   if (type.is_unknown())
     return loop.begin.type() == kInt64 || loop.end.type() == kInt64 ? kInt64 : kInt32;
-  if (!IsIndexLike(loop.var))
-    step.Refuse(fmt::format("loop {} counts in {}, not in int32 or int64", Stem(loop.var),
-                            type.ToString()));
+  RequireWideCounter(step, loop.var, loop.begin);
   return type;
 }
 
@@ -97,9 +96,10 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
       .same = top, .a_first = Depths(top, deepest.loops.size()), .b_first = order};
   for (const Access& a : accesses) {
     if (!IsUnder(a, deepest, deepest.depth())) continue;
+    const bool is_free = a.update.defined() && MayReassociate(step, a);
     for (const Access& b : accesses) {
       if (!a.is_write && !b.is_write) continue;
-      const bool reassociates = a.update.defined() && a.update.SameAs(b.update);
+      const bool reassociates = is_free && a.update.SameAs(b.update);
       if (!reassociates && IsUnder(b, deepest, deepest.depth()))
         step.RequireNoConflict(a, b, swapped);
     }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "admission.h"
 #include "edit.h"
 #include "untyped.h"
 
@@ -68,6 +69,7 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
   Verify(func_);
   RequireIntegerComparisons(func_);
   func_ = detail::WithoutShadowing(func_, /*every_let=*/true);
+  is_delicate_ = Admit(func_);
   const List<Stmt>* stmts = &func_->body->stmts;
   std::vector<Tensor> views;
   const Stmt* first = stmts->begin();
@@ -250,10 +252,18 @@ Program::Indices Program::TakeChanged() {
 
 bool Program::IsVisible(const Buffer& buffer) const {
   const auto touches = [&](const Stmt& stmt) { return EffectsOf(stmt).MayTouch(buffer); };
-  return std::any_of(func_->args.begin(), func_->args.end(),
-                     [&](const Argument& arg) { return arg.value.SameAs(buffer); }) ||
-         std::any_of(func_->setup.begin(), func_->setup.end(), touches) ||
+  return IsParameter(buffer) || std::any_of(func_->setup.begin(), func_->setup.end(), touches) ||
          std::any_of(func_->cleanup.begin(), func_->cleanup.end(), touches);
+}
+
+bool Program::IsParameter(const Buffer& buffer) const {
+  return std::any_of(func_->args.begin(), func_->args.end(),
+                     [&](const Argument& arg) { return arg.value.SameAs(buffer); });
+}
+
+bool Program::IsReadByCleanup(const Buffer& buffer) const {
+  return std::any_of(func_->cleanup.begin(), func_->cleanup.end(),
+                     [&](const Stmt& stmt) { return EffectsOf(stmt).MayRead(buffer); });
 }
 
 bool Program::IsInitialized(const Buffer& buffer) const {

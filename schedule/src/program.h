@@ -76,6 +76,8 @@ class Program {
 
   /// Whether the caller, or the function's own clean-up, can see `buffer`.
   bool IsVisible(const Buffer& buffer) const;
+  bool IsParameter(const Buffer& buffer) const;
+  bool IsReadByCleanup(const Buffer& buffer) const;
   bool IsInitialized(const Buffer& buffer) const;
   bool IsTemporary(const Buffer& buffer) const;
   /// `wanted`, or that with a suffix if a buffer or a block has it.
@@ -87,6 +89,8 @@ class Program {
   bool has_declarations() const { return has_declarations_; }
   /// Whether a loop may be named where nothing is evaluated, as in an annotation.
   bool may_cite_loops() const { return may_cite_loops_; }
+  /// Whether the result of each step has to be verified; see admission.h.
+  bool is_delicate() const { return is_delicate_; }
   const std::vector<Tensor>& views() const { return *views_; }
 
   void Record(std::string step);
@@ -119,6 +123,7 @@ class Program {
   bool has_declarations_ = false;
   bool has_given_kernels_ = false;
   bool may_cite_loops_ = false;
+  bool is_delicate_ = false;
 };
 
 }  // namespace cinn_ir::scheduling

@@ -39,7 +39,9 @@ std::size_t OutermostLevel(const Site& block, const Buffer& accumulator,
       if (list->stmts.size() == 1) continue;
       is_alone = false;
       const Effects effects = EffectsOf(stmt);
-      if (std::any_of(inputs.begin(), inputs.end(),
+      // What writes anything may also assign to a scalar of the term.
+      if (effects.writes_anything ||
+          std::any_of(inputs.begin(), inputs.end(),
                       [&](const Buffer& buffer) { return effects.MayWrite(buffer); }) ||
           std::any_of(list->stmts.begin(), list->stmts.end(),
                       [](const Stmt& s) { return IsDeclaration(s.kind()); })) {
@@ -136,16 +138,29 @@ void RequireAccumulators(const Step& step, const Access& write, const Domain& sp
   std::vector<Region> safe = {RegionOf(write, depth)};
   if (step.program.IsInitialized(write.buffer)) {
     if (!write.buffer->shape) return;
-    Region& whole = safe.emplace_back();
-    for (const Expr& extent : *write.buffer->shape) {
-      const Var var = step.NewLoopVar("v", kInt64);
-      whole.domain.loops.push_back({var, 0, extent});
-      whole.coordinates.push_back(var);
-    }
+    safe.push_back(WholeOf(step, write.buffer));
   }
   if (!Covers(safe, RegionOf(read, depth), known)) {
     step.Refuse(fmt::format("an element of {} may have no term, and then no value to start from",
                             write.buffer->name.view()));
+  }
+}
+
+/// The accesses do not show which loops a vector index depends on, nor an axis that reads memory.
+/// Such an axis may also bring the accumulator into the term.
+void RequirePlainAxes(const Step& step, const Site& block, const Store& store) {
+  for (const Expr& index : store.indices) {
+    if (index.type().lanes() > 1) step.Refuse(fmt::format("the index {} is a vector", Show(index)));
+  }
+  const auto* realize = block.stmt().As<ScheduleBlockRealize>();
+  for (std::size_t i = 0; realize != nullptr && i < realize->values.size(); ++i) {
+    const Expr& value = realize->values[i];
+    if (IsPure(value)) continue;
+    const auto uses = [&](const Expr& index) {
+      return Mentions(index, realize->block->axes[i].var);
+    };
+    if (std::ranges::any_of(store.indices, uses) || EffectsOf(value).MayTouch(store.tensor->buffer))
+      step.Refuse(fmt::format("an axis is bound to {}", Show(value)));
   }
 }
 
@@ -168,7 +183,10 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   const auto* body = BlockBody(block.stmt()).As<Block>();
   if (body != nullptr && (body->stmts.size() != 1 || !body->stmts[0].Is<Store>()))
     step.Refuse("the block is not one plain store");
+  RequirePlainAxes(step, block, store);
+  RequireReassociable(step, write);
   const For& loop = block.loop(depth);
+  RequireWideCounter(step, loop.var, loop.begin);
   const auto is_spatial = [&](const Var& var) {
     return std::any_of(write.element->begin(), write.element->end(),
                        [&](const Expr& index) { return Mentions(index, var); });

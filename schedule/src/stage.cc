@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "edit.h"
+#include "faults.h"
 #include "names.h"
 
 namespace cinn_ir::scheduling {
@@ -164,6 +165,7 @@ std::vector<Expr> Stage::OuterGuards() const {
 }
 
 std::vector<Extent> Stage::Box() const {
+  RequireWideCounters(step_, domain_, depth_);
   const Region instances = Instances();
   Simplifier known = step_.program.known();
   domain_.Enter(known, depth_);
@@ -194,6 +196,8 @@ std::vector<Extent> Stage::Box() const {
   } else if (!IsInjective(domain_, values_, depth_, domain_.loops.size(), step_.program.known())) {
     step_.Refuse(fmt::format("the reduction {} takes some terms more than once",
                              BlockName(site_.stmt()).view()));
+  } else {
+    RequireReassociable(step_, write());
   }
   return box;
 }
