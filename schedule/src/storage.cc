@@ -302,6 +302,8 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   }
   const Buffer buffer = Make(std::move(fields));
   const auto moved = [&](const Tensor& tensor) -> Tensor {
+    if (fixed && tensor->type != old->type)
+      step.Refuse(fmt::format("{} views it as another type", tensor->name.view()));
     return Make(
         TensorNode{tensor->name, tensor->type, fixed ? buffer->shape : tensor->shape, buffer});
   };

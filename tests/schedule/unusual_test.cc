@@ -99,6 +99,12 @@ TEST(Unusual, ALocalBufferIsPrivateThoughTheCleanupTouchesIt) {
   EXPECT_EQ(Verdict(fill + "cleanup { free(_L) }", bind), "");
 }
 
+TEST(Unusual, NoBufferShrinksBelowAViewOfIt) {
+  EXPECT_THAT(Verdict("tensor V: int32x4[1] on T\nfor (i, 0, 6) { T[i] = 1\nB[i, 0] = T[i] }",
+                      "set_buffer T local fixed"),
+              IsRefusal("V views it as another type"));
+}
+
 TEST(Unusual, RfactorSeesThroughVectorsAndAxes) {
   EXPECT_THAT(
       Verdict("for (i, 0, 3) B[0, Ramp(0, 1, 4)] = B[0, Ramp(0, 1, 4)] + A[i, Ramp(0, 1, 4)]",
