@@ -1,6 +1,7 @@
 #include "common.h"
 
 #include <cinn_ir/callee.h>
+#include <cinn_ir/numbers.h>
 
 namespace cinn_ir::passes {
 
@@ -32,6 +33,19 @@ bool MayTrapItself(const Expr& expr) {
     default:
       return false;
   }
+}
+
+bool MayWrap(const Var& var, const Expr& begin, const Expr& end) {
+  const Type type = var.type().WithConst(false);
+  const auto may_not_fit = [&](const Expr& bound) {
+    if (!bound.defined() || bound.type().is_unknown()) return false;
+    if (const std::optional<std::int64_t> number = AsInteger(bound)) {
+      return type.is_int() ? !FitsSigned(type, *number)
+                           : *number < 0 || !FitsUnsigned(type, *number);
+    }
+    return CommonType(type, bound.type()) != type || (type.is_uint() && bound.type().is_int());
+  };
+  return !type.is_unknown() && (may_not_fit(begin) || may_not_fit(end));
 }
 
 Node MapOperands(const Node& node, FunctionRef<Expr(const Expr&)> replace) {

@@ -45,6 +45,10 @@ bool HasEffect(const Expr& expr);
 /// Whether `expr` itself may fault, whatever its operands do.
 bool MayTrapItself(const Expr& expr);
 
+/// Whether a bound may have a value that `var` cannot hold. Verify lets an unsigned variable have
+/// signed bounds, and a Reduce's axis wider ones.
+bool MayWrap(const Var& var, const Expr& begin, const Expr& end);
+
 /// Whether the operand at `index` is evaluated only for some values of the first.
 inline bool IsGuardedOperand(Kind kind, std::size_t index) {
   return index > 0 && (kind == Kind::kSelect || kind == Kind::kAnd || kind == Kind::kOr);

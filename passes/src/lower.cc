@@ -1,6 +1,7 @@
 #include <cinn_ir/detail/shadowing.h>
 #include <cinn_ir/rewriter.h>
 #include <cinn_ir/substitute.h>
+#include <cinn_ir/verify.h>
 
 #include <algorithm>
 
@@ -12,14 +13,28 @@ namespace {
 /// A loop whose copies would have more nodes than this is not unrolled.
 constexpr std::int64_t kMostUnrolledNodes = std::int64_t{1} << 22;
 
-/// A value that reads memory or has an effect is computed once, where the block began.
-Stmt Inline(const ScheduleBlockRealize& realize, Survey& survey) {
+/// Verify refuses a negative extent or too large a view once it is a literal, even one that never
+/// runs, so putting a literal for a variable can make a declaration invalid.
+bool HasInvalidSize(const Node& node) {
+  if (const auto* declaration = node.As<DeclareBuffer>())
+    return !FindProblems(declaration->buffer, 1).empty();
+  if (const auto* view = node.As<DeclareTensor>()) return !FindProblems(view->tensor, 1).empty();
+  bool found = false;
+  ForEachChild(node, [&](const Node& child, Role /*role*/) {
+    if (!found && IsStmt(child.kind())) found = WithStack([&] { return HasInvalidSize(child); });
+  });
+  return found;
+}
+
+/// A value that reads memory or has an effect is computed once, where the block began. If
+/// `binds_all`, so is every other.
+Stmt Inline(const ScheduleBlockRealize& realize, Survey& survey, bool binds_all = false) {
   std::vector<Stmt> stmts;
   Substitution values;
   for (std::size_t i = 0; i < realize.values.size(); ++i) {
     const Var& axis = realize.block->axes[i].var;
     Expr value = Converted(realize.values[i], axis.type());
-    if (survey.IsMutable(axis) || !IsPure(value) || survey.MentionsMutable(value)) {
+    if (binds_all || survey.IsMutable(axis) || !IsPure(value) || survey.MentionsMutable(value)) {
       const Var once(survey.Fresh("axis"), axis.type());
       stmts.push_back(Make(Let{once, value}));
       value = once;
@@ -27,6 +42,7 @@ Stmt Inline(const ScheduleBlockRealize& realize, Survey& survey) {
     values.emplace_back(axis, std::move(value));
   }
   stmts.push_back(Substitute(realize.block->body, values));
+  if (!binds_all && HasInvalidSize(stmts.back())) return Inline(realize, survey, true);
   return Body(std::move(stmts));
 }
 
@@ -35,7 +51,8 @@ Stmt Unroll(const Stmt& stmt) {
   const std::optional<std::int64_t> begin = AsInteger(loop.begin);
   const std::optional<std::int64_t> end = AsInteger(loop.end);
   std::int64_t count = 0;
-  if (!begin || !end || __builtin_sub_overflow(*end, *begin, &count) ||
+  if (!begin || !end || MayWrap(loop.var, loop.begin, loop.end) ||
+      __builtin_sub_overflow(*end, *begin, &count) ||
       count > kMostUnrolledNodes / (std::int64_t{loop.body.header()->weight} + 1)) {
     return stmt;
   }
@@ -43,6 +60,7 @@ Stmt Unroll(const Stmt& stmt) {
   std::vector<Stmt> copies;
   for (std::int64_t i = *begin; i < *end; ++i) {
     copies.push_back(Substitute(loop.body, {{loop.var, Expr::Int(type.WithConst(false), i)}}));
+    if (HasInvalidSize(copies.back())) return stmt;
   }
   return Body(std::move(copies));
 }

@@ -40,8 +40,13 @@ Stmt Accumulate(const Expr& expr, const Tensor& into, const List<Expr>& at, Surv
   Stmt update = assign(Step(reduce, Make(Load{into, at})));
   for (std::size_t i = reduce.axes.size(); i-- > 0;) {
     const Axis& axis = reduce.axes[i];
-    update = Make(For{axis.var, Converted(axis.info.begin, axis.var.type()),
-                      Converted(axis.info.end, axis.var.type()), update});
+    Var counter = Downcast<Var>(axis.var);
+    if (MayWrap(axis.var, axis.info.begin, axis.info.end)) {
+      counter = Var(survey.Fresh("wide"), kInt64);
+      update = Body{Make(Let{axis.var, Converted(counter, axis.var.type())}), update};
+    }
+    update = Make(For{counter, Converted(axis.info.begin, counter.type()),
+                      Converted(axis.info.end, counter.type()), update});
   }
   return Body{init, update};
 }

@@ -39,15 +39,30 @@ class Shrinker {
   }
 
  private:
+  /// A load in a shape, a stride or an offset is not among the accesses that are collected.
+  void KeepWhatSizes(const Node& entity) {
+    ForEachChild(entity, [&](const Node& child, Role /*role*/) {
+      if (!IsExpr(child.kind()) || IsLeaf(child.kind())) return;
+      const Effects effects = EffectsOf(child);
+      for (const Buffer& buffer : effects.reads) escaped_.insert(buffer.header());
+      for (const Buffer& buffer : effects.writes) escaped_.insert(buffer.header());
+    });
+  }
+
   void FindCandidates() {
-    for (const Buffer& buffer : func_->temp_buffers) candidates_.push_back(buffer);
+    for (const Buffer& buffer : func_->temp_buffers) {
+      candidates_.push_back(buffer);
+      KeepWhatSizes(buffer);
+    }
     NodeSet declared;
     ForEachNode(func_->body, [&](const Node& node) {
       if (const auto* declaration = node.As<DeclareBuffer>()) {
         const bool is_first = declared.insert(declaration->buffer.header()).second;
         if (is_first) candidates_.push_back(declaration->buffer);
+        KeepWhatSizes(declaration->buffer);
       } else if (const auto* view = node.As<DeclareTensor>()) {
         escaped_.insert(view->tensor->buffer.header());
+        KeepWhatSizes(view->tensor);
       } else if (!node.Is<Load>() && !node.Is<Store>()) {
         Effects own;
         own.AddOwn(node);

@@ -184,7 +184,11 @@ class Folder {
       Reduce copy = *reduce;
       if (copy.init.defined()) copy.init = Value(copy.init, false);
       const Facts::Scope scope(facts_);
-      for (const Axis& axis : copy.axes) facts_.Bind(axis.var, axis.info.begin, axis.info.end);
+      for (const Axis& axis : copy.axes) {
+        const VarInfo& range = axis.info;
+        MayWrap(axis.var, range.begin, range.end) ? facts_.Hide(axis.var)
+                                                  : facts_.Bind(axis.var, range.begin, range.end);
+      }
       copy.body = Value(copy.body, false);
       return Make(std::move(copy));
     }

@@ -192,6 +192,29 @@ TEST(Lower, ShrinksOnlyWhatNoIterationCarries) {
              "buffer T: int32[8]; for (i, 0, 8) { T[i] = A[i]; if (i > 0) { B[i] = T[i - 1] } }");
 }
 
+TEST(Lower, KeepsTheWrappingOfANarrowAxis) {
+  Expect("lower", "A[0] = Reduce(sum over (k: int8 reduce(0, 200)), int32(k), 0)",
+         "A[0] = 0; for (w, 0ll, 200ll) { int8 k = int8(w); A[0] = A[0] + int32(k) }");
+  ExpectKept("lower", "unroll for (i: uint64, -1, 3) { A[0] = A[0] + int32(i) }");
+  ExpectKept("simplify",
+             "A[0] = Reduce(sum over (k: int32 reduce(2147483646ll, 2147483650ll)),"
+             "select(k < 0, 1, 2), 0)");
+}
+
+TEST(Lower, KeepsATemporaryThatASizeReads) {
+  const std::string fill = "buffer T: int32[8]; for (i, 0, 8) { T[i] = A[i] };";
+  for (const char* sized :
+       {"buffer W: int32[T[3]]", "buffer W: int32[8] @strides(T[3])", "tensor W: int32[T[3]] on B"})
+    ExpectKept("lower", fill + sized + "; W[7] = 1; A[0] = W[7]");
+}
+
+TEST(Lower, MakesNoSizeThatVerifyRefuses) {
+  ExpectKept("lower", "unroll for (i, -1, 3) { if (n > 9) { buffer W: int32[i] } }");
+  ExpectKept("lower", "unroll for (i, 63, 66) { tensor W: int32[i] on B; W[0] = 1 }");
+  Expect("lower", "ScheduleBlock(S) { v = axis.bind(65); tensor W: int32[v] on B; W[0] = 1 }",
+         "int32 v = 65; tensor W: int32[v] on B; W[0] = 1");
+}
+
 TEST(Lower, UnrollsAndVectorizes) {
   Expect("lower", "unroll for (i, 0, 2) { A[i] = i + 1 }", "A[0] = 1; A[1] = 2");
   Expect("lower", "vectorize[4] for (i, 0, 10) { A[i] = B[i] + n }",
