@@ -10,10 +10,11 @@
 namespace cinn_ir::proving {
 
 ElementJudge::ElementJudge(const Subject& subject, const BothSides<Model>& models, Numbers symbols,
-                           const Deadline& deadline)
+                           bool doubts_before, const Deadline& deadline)
     : subject_(subject),
       models_(models),
       symbols_(std::move(symbols)),
+      doubts_before_(doubts_before),
       deadline_(deadline),
       terms_(deadline),
       regrouping_(terms_, deadline),
@@ -103,8 +104,7 @@ std::optional<Equivalence> ElementJudge::Try(const BothSides<Instance>& elements
       return std::nullopt;
     }
   }
-  if (HasTrap(models_[kBefore]) && Rejects(subject_, symbols_, trial.inputs(), deadline_))
-    return std::nullopt;
+  if (doubts_before_ && Rejects(subject_, symbols_, trial.inputs(), deadline_)) return std::nullopt;
   if (!finding) {
     find_stores();
     finding = ValueFinding(subject_, symbols_, name, elements[kBefore].iteration, values, stores);

@@ -11,8 +11,9 @@ class ElementJudge {
  public:
   using Likeness = Regrouping::Likeness;
 
+  /// If `doubts_before`, it is run on the inputs of each counterexample, which it must take.
   ElementJudge(const Subject& subject, const BothSides<Model>& models, Numbers symbols,
-               const Deadline& deadline);
+               bool doubts_before, const Deadline& deadline);
 
   const Tracer& tracer(Side side) const { return tracers_[side]; }
   /// At most how many statements the two run.
@@ -42,6 +43,7 @@ class ElementJudge {
   const Subject& subject_;
   const BothSides<Model>& models_;
   Numbers symbols_;
+  bool doubts_before_;
   const Deadline& deadline_;
   Terms terms_;
   Regrouping regrouping_;

@@ -307,7 +307,8 @@ Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
       const Expr begin = IndexNow(axis.info.begin).index;
       const ModelLoop loop = NewLoop(axis.var->name, begin, IndexNow(axis.info.end).index);
       Enter(loop);
-      Bind(axis.var, {.value = Counter(loop, axis.var.type())});
+      Bind(axis.var, {.value = Held(Counter(loop, axis.var.type()), axis.var,
+                                    {axis.info.begin.type(), axis.info.end.type()})});
     }
     Emit([&] {
       draft_->lane = lane;

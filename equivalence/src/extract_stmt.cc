@@ -73,7 +73,7 @@ void Extractor::Dispatch(const Stmt& stmt) {
   if (const auto* block = stmt.As<Block>()) {
     for (const Stmt& inner : block->stmts) Walk(inner);
   } else if (const auto* loop = stmt.As<For>()) {
-    const Expr begin = IndexNow(loop->begin).index;
+    const Expr begin = Held(IndexNow(loop->begin), loop->var, {loop->begin.type()}).index;
     ModelLoop made = NewLoop(loop->var->name, begin, IndexNow(loop->end).index);
     made.kind = loop->kind;
     made.axis = loop->thread_axis;
@@ -86,8 +86,7 @@ void Extractor::Dispatch(const Stmt& stmt) {
     for (const Expr& value : realize->values) values.push_back(IndexNow(value));
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Var& axis = realize->block->axes[i].var;
-      values[i].type = axis.type().is_unknown() ? values[i].type : LaneOf(axis.type());
-      Bind(axis, {.value = values[i]});
+      Bind(axis, {.value = Held(values[i], axis, {values[i].type})});
     }
     Walk(realize->block->body);
   } else if (const auto* branch = stmt.As<IfThenElse>()) {
@@ -133,9 +132,10 @@ void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
 
 /// Counts the iterations from 0, which needs a condition that can only turn false.
 void Extractor::WalkPolyFor(const Stmt& stmt, const PolyFor& poly) {
-  const Expr init = IndexNow(poly.init).index;
+  const Expr init = Held(IndexNow(poly.init), poly.var, {poly.init.type()}).index;
   const std::int64_t step = AsInteger(poly.step).value_or(0);
   if (step == 0) Beyond("a poly_for whose step is no literal");
+  if (step < 0 && poly.var.type() == kUInt64) Beyond("a uint64 poly_for with a negative step");
   const auto bind = [&](const ModelLoop& loop) {
     const Expr value = Tidy(Plus(init, Times(loop.bounds.var, Int(step))), known_);
     Bind(poly.var, {.value = {LaneOf(poly.var.type()), value, known_.Bounds(value)}});

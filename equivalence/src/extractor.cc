@@ -174,6 +174,25 @@ Extractor::Operand Extractor::Counter(const ModelLoop& loop, Type type) const {
   return {LaneOf(type), loop.bounds.var, known_.Bounds(loop.bounds.var)};
 }
 
+Extractor::Operand Extractor::Held(Operand value, const Var& var,
+                                   std::initializer_list<Type> sources) {
+  if (var.type().is_unknown()) return value;
+  const Type type = LaneOf(var.type());
+  // Verify lets an unsigned variable take a signed value, and a Reduce's axis a wider one.
+  const auto may_wrap = [&](Type source) {
+    return !source.is_unknown() &&
+           (CommonType(type, source) != type || (type.is_uint() && source.is_int()));
+  };
+  if (std::ranges::none_of(sources, may_wrap)) {
+    value.type = type;
+    return value;
+  }
+  value.type = kInt64;
+  Emit([&] { value = Convert(value, type, Mode::kIndex); });
+  if (!value.index.defined()) Beyond(fmt::format("{}, which may wrap", var->name.view()));
+  return value;
+}
+
 void Extractor::Enter(const ModelLoop& loop) {
   loops_.push_back(static_cast<int>(model_.loops.size()));
   model_.loops.push_back(loop);

@@ -79,6 +79,8 @@ class Extractor {
   std::optional<std::vector<Expr>> Extents(const Shape& shape, Type type);
   ModelLoop NewLoop(const Name& name, const Expr& begin, const Expr& end);
   Operand Counter(const ModelLoop& loop, Type type) const;
+  /// What `var` holds when it is given `value`, which came from numbers of the types `sources`.
+  Operand Held(Operand value, const Var& var, std::initializer_list<Type> sources);
   void Enter(const ModelLoop& loop);
   void EnterWaiting();
   Expr EnterLanes(int lanes);

@@ -136,7 +136,8 @@ class Inquiry {
   }
 
   ElementJudge Judge(const Numbers& symbols, const Deadline& deadline) const {
-    return {*subject_, *models_, symbols, deadline};
+    const bool may_fault = !safety_ && (suspects_before_ || !IsOblivious((*models_)[kBefore]));
+    return {*subject_, *models_, symbols, may_fault || MayTrapOnData(), deadline};
   }
 
   /// In a dump, a temporary that nothing reads may be a view of an output.

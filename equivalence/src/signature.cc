@@ -223,6 +223,9 @@ class Pairing {
       const auto number = [](const Expr& e) {
         return Convert(detail::Value::Of(e), kFloat64).real;
       };
+      // Two integers this large may round to one double.
+      if (number(old) == number(bound) && std::abs(number(old)) >= 0x1p53)
+        return SameExpr(old, bound);
       return is_end ? number(old) <= number(bound) : number(old) >= number(bound);
     }
     const Expr limit = InSymbols(bound, kAfter);

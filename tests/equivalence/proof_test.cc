@@ -110,6 +110,9 @@ TEST(Proof, DoesNotLetAfterNarrowARange) {
   EXPECT_EQ(judge("n: int32 @range(0, 9)", "n: int32 @range(0, 8)"), Verdict::kUnknown);
   EXPECT_EQ(judge("n: int32 @range(0, m)", "n: int32 @range(0, m - 1)"), Verdict::kUnknown);
   EXPECT_EQ(judge("n: float32", "n: float32 @range(0.0f, 1.0f)"), Verdict::kUnknown);
+  EXPECT_EQ(judge("n: uint64 @range(0ull, 9007199254740993ull)",
+                  "n: uint64 @range(0ull, 9007199254740992ull)"),
+            Verdict::kUnknown);
   for (const char* same : {"n: int32 @range(0, m)", "n: float32 @range(0.0f, 1.0f)"})
     EXPECT_EQ(judge(same, same), Verdict::kEquivalent) << same;
   EXPECT_EQ(judge("n: int32 @range(1, 8)", "n: int32 @range(0, 9)"), Verdict::kEquivalent);

@@ -354,6 +354,45 @@ TEST(Cases, OfCinnGetTheirVerdicts) {
   EXPECT_GE(decided * 10, dumps * 9);
 }
 
+TEST(Reductions, WrapANarrowAxis) {
+  const auto judge = [](const char* after) {
+    return Judged("out B: int32[1]",
+                  "B[0] = Reduce(sum over (k: int8 reduce(0, 200)), int32(k), 0)", after);
+  };
+  EXPECT_EQ(judge("B[0] = Reduce(sum over (k: reduce(0, 200)), k, 0)").verdict,
+            Verdict::kDifferent);
+  EXPECT_NE(judge("B[0] = Reduce(sum over (k: reduce(0, 200)), int32(int8(k)), 0)").verdict,
+            Verdict::kDifferent);
+}
+
+TEST(Counters, WrapWhereUnsignedOnesAreGivenNegatives) {
+  for (const char* head : {"for (i: {}, (int8_t)-1, (int8_t)3) {{",
+                           "ScheduleBlock(S) {{ i: {} = axis.bind((int8_t)-1)",
+                           "poly_for (i: {}, (int8_t)-1, int64(i) < 0ll, (int8_t)1) {{"}) {
+    const auto body = [&](const char* type) {
+      return fmt::format(fmt::runtime(head), type) + "\nB[0] = B[0] + int64(i) }";
+    };
+    EXPECT_EQ(Judged("inout B: int64[1]", body("int64"), body("uint32")).verdict,
+              Verdict::kDifferent)
+        << head;
+  }
+  for (const char* type : {"uint32", "uint64"}) {
+    const Equivalence result = Judged(
+        "inout B: int64[1]", "B[0] = 2ll",
+        fmt::format("poly_for (i: {}, (int8_t)3, int64(i) > 1ll, (int8_t)-1) B[0] = int64(i)",
+                    type));
+    EXPECT_EQ(result.IsProved(), type == std::string("uint32")) << Summary(result);
+  }
+}
+
+TEST(Runs, ShowNoDifferenceOnDataThatMakesBeforeRace) {
+  EXPECT_EQ(Judged("in A: int32[1], inout B: int32[4], inout C: int32[1]",
+                   "if (A[0] > 1) { parallel for (j, 0, 4) B[j] = B[0] + 1\nC[0] = 7 }",
+                   "if (A[0] > 1) { B[0] = 1\nC[0] = 8 }")
+                .verdict,
+            Verdict::kUnknown);
+}
+
 TEST(Runs, TakeScalarsOfNarrowTypes) {
   const std::string head = "buffer T: int32[2] @strides(2)\nT[0] = int32(a) + int32(b)\n";
   EXPECT_EQ(Judged("out B: int32[1], a: bool, b: bool", head + "B[0] = T[0]",
