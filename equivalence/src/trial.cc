@@ -54,6 +54,8 @@ bool DifferBeyond(double a, double b, double allowance) {
 }
 
 Value Trial::Input(int array, const Numbers& cell, bool is_lone) {
+  // An index that is data may name an element that has been drawn under another term.
+  if (const auto drawn = inputs_.find({array, cell}); drawn != inputs_.end()) return drawn->second;
   const Array& input = arrays_[array];
   const Type type = !input.type.is_unknown()          ? Type(input.type.scalar())
                     : !input.likely_type.is_unknown() ? input.likely_type

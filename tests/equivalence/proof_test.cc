@@ -98,6 +98,17 @@ TEST(Proof, BlamesNoHoistForAFaultOnEveryPathOfBefore) {
   EXPECT_EQ(judge("2.0f").verdict, Verdict::kDifferent);
 }
 
+TEST(Proof, DrawsOneValueForAnElementHoweverItIsNamed) {
+  const auto body = [](const char* store) {
+    return fmt::format("for (a, 0, (n + t) / t) for (b, 1, t) if (a * t + b < n) {{ {} }}", store);
+  };
+  EXPECT_NE(Judged("in A: float32[n], out B: float32[n], n: int32, t: int32 @range(1, 65)",
+                   body("B[a * t + b] = A[a * t * b]"),
+                   body("int32 row = a * t\nB[row + b] = A[row * b]"))
+                .verdict,
+            Verdict::kDifferent);
+}
+
 TEST(Proof, DoesNotLetAfterNarrowARange) {
   const auto judge = [](const char* before, const char* after) {
     const auto func = [](const char* scalar) {
