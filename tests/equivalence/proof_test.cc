@@ -99,12 +99,12 @@ TEST(Proof, BlamesNoHoistForAFaultOnEveryPathOfBefore) {
 }
 
 TEST(Proof, DrawsOneValueForAnElementHoweverItIsNamed) {
-  const auto body = [](const char* store) {
-    return fmt::format("for (a, 0, (n + t) / t) for (b, 1, t) if (a * t + b < n) {{ {} }}", store);
+  const auto nest = [](const char* body) {
+    return fmt::format("for (a, 0, (n + t - 0) / t) for (b, 1, t) {{ {} }}", body);
   };
   EXPECT_NE(Judged("in A: float32[n], out B: float32[n], n: int32, t: int32 @range(1, 65)",
-                   body("B[a * t + b] = A[a * t * b]"),
-                   body("int32 row = a * t\nB[row + b] = A[row * b]"))
+                   nest("if (a * t + b < n) B[a * t + b] = A[a * t * b]"),
+                   nest("int32 row = a * t\nint32 at = row + b\nif (at < n) B[at] = A[row * b]"))
                 .verdict,
             Verdict::kDifferent);
 }
