@@ -170,6 +170,7 @@ std::vector<Extractor::Operand> Extractor::Indices(const List<Expr>& indices) {
 
 Extractor::Operand Extractor::Checked(const Operand& index, const Expr& extent) {
   assumptions_.Add("the data gives before no index that is out of range");
+  model_.indexes_with_data = true;
   Suggest(index, kInt32);
   // Had `x + 1` wrapped instead of overflowing, it would be out of range: a fault either way.
   if (index.operation != kNone && index.type.is_int() && index.type.bits() >= 32 &&

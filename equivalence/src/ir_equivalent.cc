@@ -136,8 +136,14 @@ class Inquiry {
   }
 
   ElementJudge Judge(const Numbers& symbols, const Deadline& deadline) const {
-    const bool may_fault = !safety_ && (suspects_before_ || !IsOblivious((*models_)[kBefore]));
-    return {*subject_, *models_, symbols, may_fault || MayTrapOnData(), deadline};
+    return {*subject_, *models_, symbols, DoubtsBefore(), deadline};
+  }
+
+  /// Whether `before` may have a fault that only a run would show.
+  bool DoubtsBefore() const {
+    const Model& before = (*models_)[kBefore];
+    return before.indexes_with_data || HasTrap(before) ||
+           (!safety_ && (suspects_before_ || !IsOblivious(before)));
   }
 
   /// In a dump, a temporary that nothing reads may be a view of an output.
@@ -191,9 +197,14 @@ class Inquiry {
         assumptions_.all()};
   }
 
-  /// Whether `before` was only suspected of a fault, and has one at the sizes of `example`.
+  /// Whether `before` is not cleared of a fault at the sizes of `example`, where `after` has one.
   bool BeforeFaultsToo(const Counterexample& example) const {
-    if (!suspects_before_ || !example.fault || example.fault_is_in_before) return false;
+    if (!example.fault || example.fault_is_in_before || !DoubtsBefore()) return false;
+    // No run can tell where such an index of a dump goes.
+    if (example.fault == RunFault::kOutOfRange && (*models_)[kBefore].indexes_with_data &&
+        IsDump(funcs_[kBefore]->args)) {
+      return true;
+    }
     Numbers sizes;
     for (const Symbol& symbol : signature_->symbols)
       sizes.push_back(example.sizes.at(symbol.var->name.str()));

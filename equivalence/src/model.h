@@ -172,6 +172,8 @@ struct Model {
   std::vector<Operation> operations;
   /// For each parameter that either program writes, the statement that reads its last value.
   std::vector<int> results;
+  /// Whether an index is data, whose range is assumed and not checked.
+  bool indexes_with_data = false;
 
   /// How many loops are around both statements.
   std::size_t CommonDepth(int a, int b) const;

@@ -98,6 +98,25 @@ TEST(Proof, BlamesNoHoistForAFaultOnEveryPathOfBefore) {
   EXPECT_EQ(judge("2.0f").verdict, Verdict::kDifferent);
 }
 
+TEST(Proof, BlamesAfterForNoFaultThatBeforeHidesInData) {
+  const auto judge = [](const char* more, const char* before, const char* after) {
+    const auto func = [&](const char* value) {
+      return Parse(
+          fmt::format("function f (in A: float32[4], in I: int32[1], out B: float32[4]{}) {{"
+                      "  for (i, 0, 4) B[i] = {} }}",
+                      more, value));
+    };
+    return IrEquivalent(func(before), func(after)).verdict;
+  };
+  for (const char* more : {"", ", _X"}) {
+    EXPECT_EQ(judge(more, "A[int32(4.0f - float32(i))]", "A[4 - i]"), Verdict::kUnknown) << more;
+    EXPECT_EQ(judge(more, "A[max(I[0], 4) - i]", "A[4 - i]"), Verdict::kUnknown) << more;
+  }
+  EXPECT_EQ(judge("", "float32(1 / (I[0] - I[0]))", "A[4 - i]"), Verdict::kUnknown);
+  EXPECT_EQ(judge("", "A[I[0]]", "A[4 - i]"), Verdict::kDifferent);
+  EXPECT_EQ(judge("", "A[I[0]]", "A[3 - i]"), Verdict::kDifferent);
+}
+
 TEST(Proof, DrawsOneValueForAnElementHoweverItIsNamed) {
   const auto nest = [](const char* body) {
     return fmt::format("for (a, 0, (n + t - 0) / t) for (b, 1, t) {{ {} }}", body);
