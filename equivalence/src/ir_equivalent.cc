@@ -256,8 +256,8 @@ class Inquiry {
     if (is_oblivious && safety_ && signature_->symbols.empty()) return {true};
     RunOutcome outcome;
     RunOptions run;
-    // Only a model tells beforehand that a run is too long. A statement takes a few steps.
-    if (!models_) run.max_steps = static_cast<std::uint64_t>(4 * kMostSteps);
+    // Only a model tells beforehand that a run is too long.
+    if (!models_) run.max_steps = kMostRunSteps;
     for (run.seed = 1; run.seed <= (is_oblivious ? 1 : 4); ++run.seed) {
       RunOutcome one = RunBoth(*subject_, sizes, run, !is_oblivious, deadline);
       if (!models_ && !one.is_clean && !one.finding) break;

@@ -9,8 +9,6 @@ using detail::Value;
 
 /// More would take longer to fill than a look at the clock can wait.
 constexpr double kMostInputCells = 4e6;
-/// A longer check of `before` would spend the budget, and lose the counterexample with it.
-constexpr std::uint64_t kMostStepsToClear = 20'000'000;
 
 bool FitsInMemory(const Signature& signature, const Numbers& symbols) {
   const Box sizes = signature.At(symbols);
@@ -148,7 +146,7 @@ bool Rejects(const Subject& subject, const Numbers& symbols, const Trial::Inputs
              const Deadline& deadline) {
   if (!FitsInMemory(subject.signature, symbols)) return false;
   RunOptions options;
-  options.max_steps = kMostStepsToClear;
+  options.max_steps = kMostRunSteps;
   options.on_step = KeepingTo(deadline, subject.funcs[kBefore]);
   for (const double others : {1, 0, 2}) {
     try {

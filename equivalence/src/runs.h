@@ -7,6 +7,9 @@
 
 namespace cinn_ir::proving {
 
+/// Where a run of unknown length stops, lest it spend the budget.
+inline constexpr std::uint64_t kMostRunSteps = 20'000'000;
+
 struct RunOutcome {
   /// Whether both ran to their ends.
   bool is_clean = false;
