@@ -125,7 +125,7 @@ class Machine {
     memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     Iterate(counter, [&](std::int64_t index) {
       memory_.NextIteration();
-      if (loop.kind == ForKind::kBound) memory_.set_thread(memory_.With(outer, loop.axis, index));
+      memory_.set_thread(IdIn(loop, outer, index));
       Run(loop.body);
     });
     memory_.set_thread(outer);

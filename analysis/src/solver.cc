@@ -1,5 +1,6 @@
 #include "solver.h"
 
+#include <cinn_ir/detail/thread_owned.h>
 #include <cinn_ir/effects.h>
 #include <isl/mat.h>
 #include <isl/set.h>
@@ -25,12 +26,7 @@ unsigned long MostOperations(std::size_t columns) {
 
 /// Each thread keeps one, since a small question takes a quarter longer in a new context.
 isl_ctx* ThreadContext() {
-  // A plain pointer can still be read by a destructor that runs after this one.
-  static constinit thread_local isl_ctx* context = nullptr;
-  struct FreeOnExit {
-    ~FreeOnExit() { isl_ctx_free(std::exchange(context, nullptr)); }
-  };
-  static thread_local const FreeOnExit kOnExit;
+  isl_ctx*& context = ThreadOwned<isl_ctx, decltype(NewIslContext())::deleter_type>();
   if (context == nullptr) context = NewIslContext().release();
   return context;
 }

@@ -1,5 +1,6 @@
 #include "stems.h"
 
+#include <cinn_ir/detail/thread_owned.h>
 #include <cinn_ir/escape.h>
 #include <fmt/core.h>
 
@@ -84,12 +85,7 @@ void Stems::Select(const std::string& pattern) {
   static const auto* const kDefault = new Pattern(CompareOptions().suffix_pattern);
   pattern_ = kDefault;
   if (pattern != kDefault->text) {
-    // A plain pointer can still be read by a destructor that runs after this one.
-    static constinit thread_local std::shared_ptr<const Pattern>* last = nullptr;
-    struct FreeOnExit {
-      ~FreeOnExit() { delete std::exchange(last, nullptr); }
-    };
-    static thread_local const FreeOnExit kOnExit;
+    auto*& last = ThreadOwned<std::shared_ptr<const Pattern>>();
     if (last == nullptr) last = new std::shared_ptr<const Pattern>;
     if (*last == nullptr || (*last)->text != pattern)
       *last = std::make_shared<const Pattern>(pattern);

@@ -178,12 +178,7 @@ Extractor::Operand Extractor::Held(Operand value, const Var& var,
                                    std::initializer_list<Type> sources) {
   if (var.type().is_unknown()) return value;
   const Type type = LaneOf(var.type());
-  // Verify lets an unsigned variable take a signed value, and a Reduce's axis a wider one.
-  const auto may_wrap = [&](Type source) {
-    return !source.is_unknown() &&
-           (CommonType(type, source) != type || (type.is_uint() && source.is_int()));
-  };
-  if (std::ranges::none_of(sources, may_wrap)) {
+  if (std::ranges::none_of(sources, [&](Type source) { return MayNotHold(type, source); })) {
     value.type = type;
     return value;
   }

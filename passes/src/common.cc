@@ -43,7 +43,7 @@ bool MayWrap(const Var& var, const Expr& begin, const Expr& end) {
       return type.is_int() ? !FitsSigned(type, *number)
                            : *number < 0 || !FitsUnsigned(type, *number);
     }
-    return CommonType(type, bound.type()) != type || (type.is_uint() && bound.type().is_int());
+    return MayNotHold(type, bound.type());
   };
   return !type.is_unknown() && (may_not_fit(begin) || may_not_fit(end));
 }

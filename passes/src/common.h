@@ -45,8 +45,7 @@ bool HasEffect(const Expr& expr);
 /// Whether `expr` itself may fault, whatever its operands do.
 bool MayTrapItself(const Expr& expr);
 
-/// Whether a bound may have a value that `var` cannot hold. Verify lets an unsigned variable have
-/// signed bounds, and a Reduce's axis wider ones.
+/// Whether a bound may have a value that `var` cannot hold.
 bool MayWrap(const Var& var, const Expr& begin, const Expr& end);
 
 /// Whether the operand at `index` is evaluated only for some values of the first.

@@ -33,6 +33,18 @@ bool IsIndexLike(const Expr& expr);
 /// Whether `kind` is one of the two quotients or the two remainders.
 constexpr bool IsDivision(Kind kind) { return kind >= Kind::kDiv && kind <= Kind::kFloorMod; }
 
+/// Whether `node` itself divides by anything but an integer literal other than 0.
+inline bool MayDivideByZero(const Node& node) {
+  return IsDivision(node.kind()) && AsInteger(AsBinary(node)->b).value_or(0) == 0;
+}
+
+/// Whether a variable of type `holder` may be too narrow for a value of type `source`. Verify lets
+/// an unsigned variable take a signed value, and a Reduce's axis a wider one.
+inline bool MayNotHold(Type holder, Type source) {
+  return !holder.is_unknown() && !source.is_unknown() &&
+         (CommonType(holder, source) != holder || (holder.is_uint() && source.is_int()));
+}
+
 /// Whether `node` itself multiplies by something that is no literal, or divides by no positive one.
 bool IsNonlinearNode(const Node& node);
 
