@@ -9,6 +9,8 @@
 namespace cinn_ir::test {
 namespace {
 
+using ::testing::HasSubstr;
+
 /// The refusal, or how the result is wrong; empty if the steps are carried out and are right.
 std::string Verdict(const std::string& body, const std::string& steps, bool runs = true) {
   const LoweredFunc func = ParseFunc(
@@ -26,7 +28,7 @@ std::string Verdict(const std::string& body, const std::string& steps, bool runs
 }
 
 auto IsRefusal(const std::string& why) {
-  return testing::AllOf(testing::StartsWith("refused: "), testing::HasSubstr(why));
+  return testing::AllOf(testing::StartsWith("refused: "), HasSubstr(why));
 }
 
 TEST(Unusual, ADeclarationMayNotReadMemory) {
@@ -152,6 +154,145 @@ TEST(Unusual, TermsThatAReductionSkipsAreNotEvaluatedUnlessSafe) {
     for (const char* term : {"A[i, j] / 2", "T[i] * T[j]"})
       EXPECT_EQ(with(term, step), "") << term << ", " << step;
   }
+}
+
+std::string RefusalIn(const std::string& body, const std::string& steps) {
+  return Try(ParseFunc("function f (inout A: int32[4], out B: int32[4], s: int32) {\n"
+                       "buffer T: int32[4]\n" +
+                       body + "\n}"),
+             steps)
+      .second;
+}
+
+TEST(Unusual, NestsNoLoopsOnOneAxisEvenIfTheInnerOneWritesNothing) {
+  for (const std::string inside : {"", "__syncthreads()", "int32 x = A[t]"}) {
+    const std::string body =
+        "for (i, 0, 4) {\nthread_bind[threadIdx.x] for (t, 0, 4) { " + inside + " }\nB[i] = 1\n}";
+    EXPECT_THAT(RefusalIn(body, "bind B 0 threadIdx.x"), HasSubstr("two nested loops"));
+    EXPECT_EQ(RefusalIn(body, "bind B 0 blockIdx.x"), "");
+  }
+}
+
+TEST(Unusual, MindsTheThreadsOfAPolyFor) {
+  const std::string reader = " T[t] = A[t]\nfor (i, 0, 4) B[i] = T[i]\n";
+  for (const std::string threads :
+       {"thread_bind[threadIdx.x] poly_for (t, 0, t < 4, 1)",
+        "poly_for (p, 0, p < 1, 1) thread_bind[threadIdx.x] for (t, 0, 4)"}) {
+    SCOPED_TRACE(threads);
+    const std::string flat = "for (i, 0, 4) T[i] = 0\n" + threads + reader;
+    EXPECT_NE(RefusalIn(flat, "set_buffer T local"), "");
+    EXPECT_EQ(RefusalIn(flat, "split B 0 2,2\nbind B 0 threadIdx.x"), "");
+    const std::string nested = "for (b, 0, 1) {\n" + threads + reader + "}";
+    EXPECT_NE(RefusalIn(nested, "bind B 0 blockIdx.x"), "");
+    EXPECT_NE(RefusalIn(nested, "bind B 0 threadIdx.x"), "");
+  }
+}
+
+TEST(Unusual, InlinesIntoAPolyForOnlyWhatMeansTheSameThere) {
+  const auto refusal = [](const std::string& value, const std::string& reader) {
+    return RefusalIn("for (i, 0, 4) T[i] = " + value + "\n" + reader, "compute_inline T");
+  };
+  const std::string loop = "poly_for (t, 0, t < 4, 1) {\n";
+  for (const std::string& reader : {"ScheduleBlock(B) {\n" + loop + "B[t] = T[0]\nA[0] = 9\n}\n}",
+                                    loop + "if (T[0] > 0) B[t] = 1\nA[0] = 0\n}",
+                                    std::string("poly_for (t, 0, t < T[0], 1) A[0] = 0")}) {
+    EXPECT_THAT(refusal("A[i]", reader), HasSubstr("may change while a poly_for")) << reader;
+  }
+  const std::string copy = "ScheduleBlock(B) {\npoly_for (s, 0, s < 4, 1) B[s] = T[s]\n}";
+  EXPECT_EQ(refusal("A[i]", copy), "");
+  EXPECT_THAT(refusal("A[i] + s", copy), HasSubstr("mean something else"));
+  const std::string hiding = loop + "buffer A: int32[4]\nif (T[t] > 0) B[t] = 1\n}";
+  EXPECT_THAT(refusal("A[i]", hiding), HasSubstr("mean something else"));
+  EXPECT_THAT(refusal("A[i]", "ScheduleBlock(B) {\n" + hiding + "\n}"),
+              HasSubstr("mean something else"));
+}
+
+TEST(Unusual, KeepsTheBufferOfAViewInsideAPolyFor) {
+  const LoweredFunc func = ParseFunc(R"(function f (out B: int32[4]) {
+    buffer T: int32[4]
+    for (i, 0, 4) T[i] = 1
+    poly_for (t, 0, t < 4, 1) {
+      tensor V: int32[4] on T
+      B[t] = 2
+    }
+    B[0] = T[0]
+  })");
+  for (const char* step : {"set_buffer T local", "compute_inline T"})
+    EXPECT_EQ(Discrepancy(func, Try(func, step).first), "") << step;
+}
+
+TEST(Unusual, SeesTheStoresOfABlockAroundTheLoop) {
+  const auto block = [](const std::string& name, const std::string& store) {
+    return "ScheduleBlock(" + name + ") {\nv = axis.bind(i)\n" + store + "\n}\n";
+  };
+  const auto around = [](const std::string& body) {
+    return "ScheduleBlock(outer) {\nfor (i, 0, 4) {\n" + body + "\n}\n}\n";
+  };
+  const std::string producer = around(block("T", "T[v] = A[v]"));
+  const std::pair<std::string, std::string> cases[] = {
+      {producer + "for (i, 0, 4) B[i] = T[3 - i]", "simple_compute_at B T 0"},
+      {producer + "for (i, 0, 4) B[i] = T[i] - T[3]", "reverse_compute_at B T 0"},
+      {producer + "for (i, 0, 4) B[i] = T[i]", "reverse_compute_at B T 0"},
+      {"for (i, 0, 4) T[i] = A[i]\n" + around("B[i] = T[i]\n" + block("I", "B[v] = B[v] * 2")),
+       "compute_at T I 0"},
+      {around("A[i] = i + 5\n" + block("B", "B[v] = A[v]")), "cache_read B 0 global"},
+      {around(block("B", "B[v] = A[v]") + "A[i] = B[i] + 1"), "cache_write B 0 global"},
+      {"for (i, 0, 4) {\nScheduleBlock(start) {\n" + block("I", "A[3 - v] = v") +
+           "B[i] = 0\n}\nfor (k, 0, 4) " + block("B", "B[v] = B[v] + A[k]") + "}",
+       "decompose_reduction B 0"}};
+  int accepted = 0;
+  for (const auto& [body, step] : cases) {
+    const LoweredFunc func = ParseFunc(
+        "function f (inout A: int32[4], out B: int32[4]) {\nbuffer T: int32[4]\n" + body + "\n}");
+    const LoweredFunc after = Try(func, step).first;
+    if (!after.defined()) continue;
+    ++accepted;
+    EXPECT_EQ(Discrepancy(func, after), "") << body << step;
+  }
+  EXPECT_EQ(accepted, 4);
+}
+
+TEST(Unusual, CachesNoBufferThatTheBlockDeclaresInALoop) {
+  EXPECT_THAT(
+      RefusalIn("ScheduleBlock(B) {\nfor (i, 0, 4) {\nbuffer U: int32[1]\nU[0] = A[i]\n}\n}",
+                "cache_write B 0 local"),
+      HasSubstr("U is declared inside the block"));
+}
+
+TEST(Unusual, TheAxisOfAReduceCapturesNothing) {
+  const std::string sum = "Reduce(sum over (s: reduce(0, 2)), ";
+  const auto consumer = [](const std::string& axis, const std::string& value) {
+    return "for (i, 0, 4) ScheduleBlock(B) {\n" + axis + " = axis.bind(i)\nB[" + axis +
+           "] = " + value + "\n}";
+  };
+  const std::string producer = "for (i, 0, 4) T[i] = A[i] + s\n";
+  EXPECT_THAT(
+      RefusalIn(producer + consumer("s", "T[s] + " + sum + "T[s], 0)"), "reverse_compute_inline B"),
+      HasSubstr("not the same element"));
+  EXPECT_THAT(RefusalIn("for (i, 0, 2) T[i + s] = " + sum +
+                            "A[i + s], 0)\n"
+                            "for (i, 0, 2) B[i] = T[i + s]",
+                        "compute_inline T"),
+              HasSubstr("a Reduce hides"));
+  const LoweredFunc func =
+      ParseFunc("function f (in A: int32[4], out B: int32[4], s: int32) {\nbuffer T: int32[4]\n" +
+                producer + consumer("v", sum + "T[v] * (s + 1), 0)") + "\n}");
+  const auto [after, refusal] = Try(func, "reverse_compute_inline B");
+  ASSERT_EQ(refusal, "");
+  EXPECT_EQ(Discrepancy(func, after), "");
+}
+
+TEST(Unusual, CachesNothingThatWasFreed) {
+  const LoweredFunc func = ParseFunc(R"(function f (in A: int32[3], out B: int32[2]) {
+    buffer T: int32[3]
+    for (o, 0, 2) {
+      for (i, 0, 3) T[i] = A[i]
+      free(_T)
+      for (i, 0, 2) T[i * 2] = o
+      for (i, 0, 2) B[i] = T[i * 2]
+    }
+  })");
+  EXPECT_EQ(Discrepancy(func, Try(func, "cache_read B 0 local").first), "");
 }
 
 }  // namespace
