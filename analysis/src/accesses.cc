@@ -360,15 +360,6 @@ bool OwnsStores(const Stmt& stmt) {
   return realize != nullptr && (!realize->values.empty() || realize->block->name.view() != "root");
 }
 
-std::size_t CommonDepth(const Access& a, const Access& b) {
-  std::size_t depth = 0;
-  while (depth < a.loops().size() && depth < b.loops().size() &&
-         a.loops()[depth].var.SameAs(b.loops()[depth].var)) {
-    ++depth;
-  }
-  return depth;
-}
-
 std::optional<Update> MatchUpdate(const Store& store) {
   const Kind op = store.value.kind();
   const bool commutes = op == Kind::kAdd || op == Kind::kMul || op == Kind::kMin ||

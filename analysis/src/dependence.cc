@@ -140,29 +140,29 @@ class Agreement {
   bool is_disjoint_ = false;
 };
 
-/// The loop is an index of both on its own, which is the usual reason for them to agree on it.
-bool IsIndexOfBoth(const Access& a, const Access& b, std::size_t depth) {
-  for (std::size_t i = 0; i < a.element->size(); ++i) {
-    if ((*a.element)[i].SameAs(a.loops()[depth].var) && (*b.element)[i].SameAs((*a.element)[i])) {
-      return true;
+/// Whether `pairs` needs a difference among loops that all agree.
+template <class Test>
+bool IsEmpty(const IterationPairs& pairs, const Test& agrees) {
+  const auto is_tied = [&](const DepthList& order) {
+    for (const std::size_t depth : order) {
+      if (!agrees(depth)) return false;
     }
-  }
-  return false;
+    return !order.empty();
+  };
+  return is_tied(pairs.a_first) || is_tied(pairs.b_first) ||
+         (pairs.differ && pairs.differ->first == pairs.differ->second &&
+          agrees(pairs.differ->first));
 }
 
 /// Drops the loops that agree from `pairs`. Returns whether any pair of iterations is left.
 bool Narrow(IterationPairs& pairs, FunctionRef<bool(std::size_t)> agrees) {
-  for (std::vector<std::size_t>* order : {&pairs.a_first, &pairs.b_first}) {
-    if (std::erase_if(*order, agrees) > 0 && order->empty()) return false;
-  }
-  if (pairs.differ && pairs.differ->first == pairs.differ->second && agrees(pairs.differ->first)) {
-    return false;
-  }
+  if (IsEmpty(pairs, agrees)) return false;
+  std::erase_if(pairs.a_first, agrees);
+  std::erase_if(pairs.b_first, agrees);
   return pairs.a_first.empty() || pairs.a_first != pairs.b_first;
 }
 
-Expr ComesFirst(const std::vector<std::size_t>& order, const std::vector<Expr>& x,
-                const std::vector<Expr>& y) {
+Expr ComesFirst(const DepthList& order, const std::vector<Expr>& x, const std::vector<Expr>& y) {
   Expr first = Make(LT{x[order.back()], y[order.back()]});
   for (auto depth = order.rbegin() + 1; depth != order.rend(); ++depth) {
     first =
@@ -214,25 +214,24 @@ std::optional<Conflict> AskSolver(const Access& a, const Access& b, const Iterat
 
 }  // namespace
 
-std::vector<std::size_t> Depths(std::size_t begin, std::size_t end) {
-  std::vector<std::size_t> depths(std::max(begin, end) - begin);
+DepthList Depths(std::size_t begin, std::size_t end) {
+  DepthList depths(std::max(begin, end) - begin);
   std::iota(depths.begin(), depths.end(), begin);
   return depths;
 }
 
 std::optional<Conflict> FindConflict(const Access& a, const Access& b, const IterationPairs& pairs,
                                      const Simplifier& known) {
-  if ((!a.is_write && !b.is_write) || (b.buffer.defined() && !a.MayTouch(b.buffer))) {
-    return std::nullopt;
-  }
+  if (!MayConflict(a, b)) return std::nullopt;
   const std::size_t common = CommonDepth(a, b);
   // A buffer that is declared in a loop is a new one in each iteration.
   const std::size_t same =
       std::min(common, std::max(pairs.same, std::min(a.born_depth, b.born_depth)));
   const bool knows_elements = a.element && b.element && a.element->size() == b.element->size();
   const auto plainly = [&](std::size_t depth) {
-    return depth < same || (depth < common && knows_elements && IsIndexOfBoth(a, b, depth));
+    return depth < same || (depth < common && IsIndexOfBoth(a, b, depth));
   };
+  if (IsEmpty(pairs, plainly)) return std::nullopt;  // Mostly so, which spares the copy.
   IterationPairs open = pairs;
   if (!Narrow(open, plainly)) return std::nullopt;
   if (!knows_elements) return AskSolver(a, b, open, plainly, false, known);

@@ -21,6 +21,7 @@ class HullBuilder {
     sums.reserve(region_.coordinates.size());
     hull.loose.reserve(region_.coordinates.size());
     for (const Expr& coordinate : region_.coordinates) {
+      if (domain_.guards.empty() && AddPlainLoop(coordinate, hull)) continue;
       sums.push_back(known_.Linearize(coordinate));
       hull.loose.push_back(Relax(sums.back(), 0));
       is_exact_ = is_exact_ && hull.loose.back() && IsDense(sums.back());
@@ -32,6 +33,10 @@ class HullBuilder {
     // A loop that is no part of a coordinate must not be empty.
     for (std::size_t i = region_.depth; is_exact_ && i < used_.size(); ++i) {
       const LoopRange& loop = domain_.loops[i];
+      if (const std::optional<Interval> fixed = FixedRange(loop)) {
+        is_exact_ = used_[i] || fixed->min <= fixed->max;
+        continue;
+      }
       is_exact_ = !Varies(loop.begin) && !Varies(loop.end) &&
                   (used_[i] || known_.ProveNonNegative(Steps(loop)));
     }
@@ -66,6 +71,17 @@ class HullBuilder {
       if (domain_.loops[i].var.SameAs(atom)) return i;
     }
     return std::nullopt;
+  }
+
+  /// The usual coordinate: a loop with literal bounds, which no other has used.
+  bool AddPlainLoop(const Expr& coordinate, Hull& hull) {
+    const std::optional<std::size_t> at = LoopOf(coordinate);
+    const std::optional<Interval> range =
+        at && !used_[*at] ? FixedRange(domain_.loops[*at]) : std::nullopt;
+    if (!range || range->min >= range->max) return false;
+    used_[*at] = true;
+    hull.loose.emplace_back(Extent{range->min, range->max});
+    return true;
   }
 
   std::optional<Extent> RelaxAtom(const Expr& atom, int depth) {
@@ -170,6 +186,11 @@ class HullBuilder {
 };
 
 bool PlainlyCovers(const Region& whole, const Region& part, const Simplifier& known) {
+  const auto is_same = [](const Expr& a, const Expr& b) { return SameExpr(a, b) && IsPure(a); };
+  if (whole.depth == whole.domain.loops.size() && whole.domain.guards.empty() &&
+      std::ranges::equal(whole.coordinates, part.coordinates, is_same)) {
+    return true;  // One point, as a reduction's init is to its update.
+  }
   const Hull outer = HullOf(whole, known);
   if (!outer.is_exact) return false;
   Simplifier inside = known;
@@ -240,9 +261,8 @@ bool Covers(const std::vector<Region>& wholes, const Region& part, const Simplif
          detail::Solution::Answer::kNone;
 }
 
-bool IsWrittenBefore(const Access& read, const std::vector<Access>& accesses, std::size_t depth,
-                     const Simplifier& known) {
-  if (!read.element) return false;
+std::vector<Region> WrittenBefore(const Access& read, const AccessList& accesses,
+                                  FunctionRef<bool(const Access&)> counts) {
   PoolVector<const Access*> resets;
   for (const Access& access : accesses) {
     if ((access.node.Is<Alloc>() || access.node.Is<Free>()) && access.buffer.SameAs(read.buffer))
@@ -256,9 +276,17 @@ bool IsWrittenBefore(const Access& read, const std::vector<Access>& accesses, st
       return reset->order > write.order &&
              (reset->order < read.order || CommonDepth(*reset, read) > common);
     };
-    if (write.order < read.order && common >= depth && std::ranges::none_of(resets, undoes))
+    if (write.order < read.order && counts(write) && std::ranges::none_of(resets, undoes))
       written.push_back(RegionOf(write, common));
   }
+  return written;
+}
+
+bool IsWrittenBefore(const Access& read, const AccessList& accesses, std::size_t depth,
+                     const Simplifier& known) {
+  if (!read.element) return false;
+  const std::vector<Region> written = WrittenBefore(
+      read, accesses, [&](const Access& write) { return CommonDepth(write, read) >= depth; });
   return !written.empty() && Covers(written, RegionOf(read, depth), known);
 }
 

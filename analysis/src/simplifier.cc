@@ -89,6 +89,11 @@ class Simplifier::Pass {
       const Interval bounds = known_.AtomBounds(expr, 0);
       if (bounds.min != bounds.max) return expr;
     }
+    if (const BinaryOp* op = IsDivision(expr.kind()) ? AsBinary(expr) : nullptr;
+        op != nullptr && op->b.Is<IntImm>() && op->b.type() == op->a.type() &&
+        known_.IsPlainDivision(op->a, op->b.As<IntImm>()->value)) {
+      return expr;
+    }
     if (expr.type() != kBool) return IsIndexLike(expr) ? Typed(Sum(expr), expr) : expr;
     if (const auto found = tests_.find(expr.header()); found != tests_.end()) return found->second;
     Expr result = WithStack([&] { return Condition(expr); });
@@ -212,9 +217,13 @@ class Simplifier::Pass {
   std::map<const detail::Header*, Expr> tests_;
 };
 
-Expr Simplifier::Simplify(const Expr& expr) const { return Pass(*this).Any(expr); }
+Expr Simplifier::Simplify(const Expr& expr) const {
+  return expr.Is<IntImm>() ? expr : Pass(*this).Any(expr);
+}
 
-Linear Simplifier::Linearize(const Expr& index) const { return Pass(*this).Sum(index); }
+Linear Simplifier::Linearize(const Expr& index) const {
+  return ranges_.empty() && index.Is<VarNode>() ? Linear::Atom(index) : Pass(*this).Sum(index);
+}
 
 Linear Simplifier::Extreme(Kind kind, const Linear& a, const Linear& b, Type type) const {
   if (!HasImpureTerm(a) && !HasImpureTerm(b)) {
@@ -222,6 +231,13 @@ Linear Simplifier::Extreme(Kind kind, const Linear& a, const Linear& b, Type typ
     if (ProveNonNegative(a - b)) return kind == Kind::kMin ? b : a;
   }
   return Linear::Atom(MakeBinary(kind, a.ToExpr(type), b.ToExpr(type)));
+}
+
+/// As of a fused loop's variable, to which no rule of Divide applies.
+bool Simplifier::IsPlainDivision(const Expr& dividend, std::int64_t divisor) const {
+  if (divisor <= 1 || !dividend.Is<VarNode>() || !facts_.empty()) return false;
+  const Interval bounds = AtomBounds(dividend, 0);
+  return bounds.min == 0 && bounds.max >= divisor;
 }
 
 Linear Simplifier::Divide(Kind kind, const Linear& sum, std::int64_t divisor, Type type) const {
@@ -233,11 +249,9 @@ Linear Simplifier::Divide(Kind kind, const Linear& sum, std::int64_t divisor, Ty
   if (sum.terms.empty() && !detail::Floors(kind)) {
     return quotient ? sum.constant / divisor : sum.constant % divisor;
   }
-  if (divisor > 1 && sum.terms.size() == 1 && sum.terms[0].factor == 1 && sum.constant == 0 &&
-      sum.terms[0].atom.Is<VarNode>() && facts_.empty()) {
-    // A fused loop's variable, to which none of the rules below applies.
-    const Interval bounds = AtomBounds(sum.terms[0].atom, 0);
-    if (bounds.min == 0 && bounds.max >= divisor) return unchanged(sum);
+  if (sum.terms.size() == 1 && sum.terms[0].factor == 1 && sum.constant == 0 &&
+      IsPlainDivision(sum.terms[0].atom, divisor)) {
+    return unchanged(sum);
   }
   auto [whole, rest] = SplitBy(sum, divisor);
   if (rest.AsConstant() == 0) return quotient ? whole : 0;

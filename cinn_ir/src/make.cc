@@ -2,6 +2,7 @@
 #include "make.h"
 
 #include <cinn_ir/detail/hash_fields.h>
+#include <cinn_ir/detail/loop_like.h>
 #include <cinn_ir/detail/same_fields.h>
 #include <cinn_ir/error.h>
 #include <cinn_ir/rewriter.h>
@@ -176,6 +177,13 @@ template <class T>
   }
 }
 
+/// Takes `stmt`. Every loop has such a Block, and it needs no flattening.
+[[gnu::always_inline]] inline Adopt AsBlock(Stmt& stmt) {
+  if (stmt.Is<Block>()) return std::move(stmt).Detach();
+  Block fields{{std::make_move_iterator(&stmt), 1}};
+  return {Place(0, Kind::kBlock, Summarize(Kind::kBlock, fields), fields)};
+}
+
 }  // namespace
 
 constinit std::atomic<const Header*> small_ints[2][kSmallInts];
@@ -240,12 +248,17 @@ detail::Adopt detail::MakeNode(T& fields) {
 CINN_IR_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
 
-// Every loop has one, and it needs no flattening.
-Ref<Block> Body::Wrap(Stmt stmt) {
-  if (stmt.Is<Block>()) return Ref<Block>(std::move(stmt).Detach());
-  Block fields{{std::make_move_iterator(&stmt), 1}};
-  const detail::Facts facts = detail::Summarize(Kind::kBlock, fields);
-  return Ref<Block>(detail::Adopt{detail::Place(0, Kind::kBlock, facts, fields)});
+Ref<Block> Body::Wrap(Stmt stmt) { return Ref<Block>(detail::AsBlock(stmt)); }
+
+Stmt detail::LoopLike(const For& model, const Var& var, const Expr& begin, const Expr& end,
+                      Stmt&& body) {
+  static_assert(kFieldCount<For> == 8);
+  if (!model.attrs.empty() || model.kind != ForKind::kSerial) {
+    return Make(For{var, begin, end, std::move(body), model.kind, model.vector_factor,
+                    model.thread_axis, model.attrs});
+  }
+  For loop{var, begin, end, Body(AsBlock(body))};
+  return Stmt(Adopt{Place(0, Kind::kFor, Summarize(Kind::kFor, loop), loop)});
 }
 
 Expr Expr::OtherInt(Type type, std::int64_t value) {

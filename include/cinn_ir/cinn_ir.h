@@ -1,6 +1,7 @@
 // All of the library but its GoogleTest assertions.
 #pragma once
 
+#include <cinn_ir/access_list.h>
 #include <cinn_ir/accesses.h>
 #include <cinn_ir/attr_value.h>
 #include <cinn_ir/builder.h>

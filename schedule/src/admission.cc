@@ -18,11 +18,12 @@ namespace {
 /// It replaces nothing. A Mapper is the cheapest walk that minds depth and sharing.
 class Inspector : public Mapper<Inspector> {
  public:
+  Node MapVar(const Node& var) {
+    has_unsigned |= var.header()->type.is_uint();
+    return {};
+  }
+
   Node Map(const Node& node) {
-    if (node.Is<VarNode>()) {
-      has_unsigned |= node.header()->type.is_uint();
-      return {};
-    }
     if (const auto* load = node.As<Load>()) {
       NoteIndices(load->indices);
     } else if (const auto* store = node.As<Store>()) {

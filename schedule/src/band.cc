@@ -12,10 +12,7 @@ namespace cinn_ir::scheduling {
 namespace {
 
 bool MayTrap(const Expr& expr) {
-  return AnyNode(expr, [](const Node& node) {
-    return (IsDivision(node.kind()) && AsInteger(AsBinary(node)->b).value_or(0) == 0) ||
-           node.Is<Load>();
-  });
+  return AnyNode(expr, [](const Node& node) { return MayDivideByZero(node) || node.Is<Load>(); });
 }
 
 /// A Let can be evaluated again further in, if nothing in `scope` changes it or its value.
@@ -128,7 +125,7 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_le
 }
 
 void RequireSeparable(const Step& step, const Site& site, std::size_t depth,
-                      const std::vector<Access>& accesses) {
+                      const AccessList& accesses) {
   const auto is_inside = [&](const Access& access) {
     return site.stmt().Is<For>() ? IsUnder(access, site, site.depth())
                                  : Contains(site.stmt(), access.statement);
@@ -138,12 +135,15 @@ void RequireSeparable(const Step& step, const Site& site, std::size_t depth,
   const auto group = [&](const Access& access) {
     return is_inside(access) ? 1 : access.order < first->order ? 0 : 2;
   };
-  for (const Access& early : accesses) {
-    if (!IsUnder(early, site, depth)) continue;
-    for (const Access& late : accesses) {
-      if (late.order > early.order && IsUnder(late, site, depth) && group(late) > group(early)) {
-        step.RequireNotBefore(late, early, depth);
-      }
+  PoolVector<std::pair<const Access*, int>> grouped;
+  grouped.reserve(accesses.end() - accesses.begin());
+  for (const Access& access : accesses) {
+    if (IsUnder(access, site, depth)) grouped.emplace_back(&access, group(access));
+  }
+  for (const auto& [early, early_group] : grouped) {
+    for (const auto& [late, late_group] : grouped) {
+      if (late_group > early_group && late->order > early->order)
+        step.RequireNotBefore(*late, *early, depth);
     }
   }
 }

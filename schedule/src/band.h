@@ -34,7 +34,7 @@ Band TakeBand(const Step& step, const Site& site, std::size_t top, bool takes_le
 /// What stands beside the band from the loop at `depth` to the end of `site` may run wholly before
 /// or wholly after it. `accesses` are those of the nest.
 void RequireSeparable(const Step& step, const Site& site, std::size_t depth,
-                      const std::vector<Access>& accesses);
+                      const AccessList& accesses);
 
 /// Nests `loops` around `body`, with each guard just inside the last loop that it uses.
 Stmt Assemble(const std::vector<For>& loops, const std::vector<Expr>& guards, const Stmt& body);

@@ -37,7 +37,7 @@ AccessList Relevant(const Program& program, const Site& from, const Effects& own
 
 /// The init of a reduction as a stage that can move with it.
 Stage MovableInit(const Step& step, const Stage& stage, const Access& write, std::size_t depth,
-                  const std::vector<Access>& accesses) {
+                  const AccessList& accesses) {
   const Program& program = step.program;
   if (CommonDepth(write, stage.write()) < depth)
     step.Refuse("the reduction starts outside the loops that they share");
@@ -96,8 +96,8 @@ bool RunsAll(const Step& step, const Stage& stage, const Placement& placement, c
 }
 
 void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
-                         const std::vector<Access>& accesses, const Access& produced,
-                         const Access& read, bool keep_unit_loops) {
+                         const AccessList& accesses, const Access& produced, const Access& read,
+                         bool keep_unit_loops) {
   const std::size_t shared = CommonDepth(stage.site(), loop);
   const std::size_t inside = loop.loops.size();
   const Simplifier known = step.program.KnownInside(loop);
@@ -138,9 +138,8 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   }
   const Stmt placed = Emit(stage, moved[1], placement);
   Move(step, loop, ChildWith(loop, produced) + 1, placed, stage, moved[1]);
-  const AccessList list_after =
+  const AccessList after =
       step.program.AccessesIn(step.program.Locate(loop.loop().var, loop.nest).nest);
-  const std::vector<Access>& after = *list_after;
   for (const Access& own : after) {
     if (!Contains(placed, own.statement)) continue;
     for (const Access& other : after) {
@@ -156,8 +155,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
   const Program& program = step.program;
   const std::size_t shared = CommonDepth(block, loop);
   const std::size_t inside = loop.loops.size();
-  const AccessList list = Relevant(program, block, block.effects(), loop);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = Relevant(program, block, block.effects(), loop);
   const Stage stage(step, block, shared, accesses);
   const Access& write = stage.write();
   const auto is_consumer = [&](const Access& access) {
@@ -248,8 +246,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
 void ReverseComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops) {
   const std::size_t shared = CommonDepth(block, loop);
   if (shared == loop.loops.size()) step.Refuse("the block is already inside the loop");
-  const AccessList list = Relevant(step.program, block, block.effects(), loop);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = Relevant(step.program, block, block.effects(), loop);
   const Stage stage(step, block, shared, accesses);
   const auto reads = [](const Access& read, const Access& write) {
     return !read.is_write && !read.update.defined() && read.buffer.SameAs(write.buffer) &&
@@ -287,8 +284,8 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
     step.Refuse("the block has fewer loops to merge than that");
   const Site own = block.LoopAt(loop.depth());
   const Band band = TakeBand(step, own, own.loops[shared]);
-  const AccessList list = Relevant(program, block, EffectsOf(own.path[own.loops[shared]]), loop);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses =
+      Relevant(program, block, EffectsOf(own.path[own.loops[shared]]), loop);
   if (band.has_sides()) RequireSeparable(step, own, shared, accesses);
 
   Substitution merged;
@@ -357,8 +354,7 @@ void SimpleComputeAt(Step& step, const Site& block, const Site& loop) {
   const Site now = program.Locate(loop.loop().var, loop.nest);
   program.Replace(now, WithBody(now.loop(), moves_later ? Sequence({body, now.loop().body})
                                                         : Sequence({now.loop().body, body})));
-  const AccessList list_after = program.AccessesIn(now.nest);
-  const std::vector<Access>& after = *list_after;
+  const AccessList after = program.AccessesIn(now.nest);
   for (const Access& access : after) {
     if (!Contains(body, access.statement)) continue;
     for (const Access& other : after) {

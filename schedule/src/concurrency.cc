@@ -23,22 +23,35 @@ class RaceCheck {
     const bool is_local = changed_.defined() && changed_->kind != ForKind::kBound;
     for (const Access& barrier : all_.barriers) RequireReachedByAll(barrier);
     // Writes first: two writes make the plainest message.
-    for (const bool writes : {true, false}) {
-      for (const Access& a : all_.memory) {
-        for (std::size_t depth = 0; a.is_write && depth < a.loops().size(); ++depth) {
-          if (is_local ? !LoopAt(a, depth).SameAs(changed_) : !IsConcurrent(KindAt(a, depth)))
-            continue;
-          if (!is_local) step_.PointAt(LoopAt(a, depth));
-          for (const Access& b : all_.memory) {
-            if (b.is_write == writes && (!b.buffer.defined() || a.MayTouch(b.buffer)))
-              Check(a, depth, b);
-          }
-        }
-      }
-    }
+    if (CheckPairs(is_local, /*with_writes=*/true)) CheckPairs(is_local, /*with_writes=*/false);
   }
 
  private:
+  /// Checks each write against the writes, or else against the reads. Returns whether a pair of the
+  /// other sort needs checking.
+  bool CheckPairs(bool is_local, bool with_writes) {
+    bool has_others = false;
+    for (const Access& a : all_.memory) {
+      if (!a.is_write) continue;
+      for (std::size_t depth = 0; const LoopRange& loop : a.loops()) {
+        if (is_local ? loop.var.SameAs(changed_->var) : IsConcurrent(KindAt(a, depth))) {
+          const bool is_private = !is_local && IsPrivate(a, depth);
+          for (const Access& b : all_.memory) {
+            if (!MayConflict(a, b) ||
+                (!is_private && depth < CommonDepth(a, b) && IsIndexOfBoth(a, b, depth)))
+              continue;
+            has_others |= b.is_write != with_writes;
+            if (b.is_write != with_writes) continue;
+            if (!is_local) step_.PointAt(LoopAt(a, depth));
+            Check(a, depth, b);
+          }
+        }
+        ++depth;
+      }
+    }
+    return has_others;
+  }
+
   const Ref<For>& LoopAt(const Access& access, std::size_t depth) const {
     const LoopRange& range = access.loops()[depth];
     return changed_.defined() && range.var.SameAs(changed_->var) ? changed_ : range.loop;
@@ -175,7 +188,8 @@ class AxisCheck {
     for (; OnlyInner(*at) != nullptr; at = OnlyInner(*at)) {
       const auto* loop = at->As<For>();
       if (loop == nullptr) continue;
-      Enter(changed_.defined() && loop->var.SameAs(changed_->var) ? changed_ : *at);
+      const bool is_changed = changed_.defined() && loop->var.SameAs(changed_->var);
+      if (is_changed || loop->kind == ForKind::kBound) Enter(is_changed ? changed_ : *at);
     }
     const auto run = [&](const Stmt& inner) {
       WithStack([&] { Run(inner); });
@@ -193,7 +207,6 @@ class AxisCheck {
  private:
   void Enter(const Stmt& stmt) {
     const For& loop = *stmt.As<For>();
-    if (loop.kind != ForKind::kBound) return;
     const Name& axis = loop.thread_axis;
     if (!axis.empty() && std::find(axes_.begin(), axes_.end(), axis) != axes_.end()) {
       step_.PointAt(stmt);
@@ -216,7 +229,7 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
   const Program& program = step.program;
   const Nest& nest = program.nest(index);
   const bool is_bound = nest.is_bound() || bound.defined();
-  if (is_bound) AxisCheck(step, bound).Run(nest.stmt());
+  if (nest.is_bound()) AxisCheck(step, bound).Run(nest.stmt());
   // What one nest leaves in a thread's own copy, another may read.
   BufferList scoped;
   for (const BufferList* touched : {&nest.effects().reads, &nest.effects().writes})
@@ -237,6 +250,7 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
 }  // namespace
 
 void RequireNoRaces(Step& step, const Program::Indices& nests) {
+  if (!step.program.may_be_concurrent()) return;
   for (const std::size_t index : nests) RequireNoRacesIn(step, index, {});
 }
 
@@ -261,12 +275,13 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
     fields.thread_axis = thread_axis;
     return Ref<For>(detail::MakeNode(fields));
   };
+  const Ref<For> changed = with_kind(site.stmt());
   if (kind == ForKind::kBound) {
-    RequireNoRacesIn(step, site.nest, with_kind(site.stmt()));
+    RequireNoRacesIn(step, site.nest, changed);
   } else if (IsConcurrent(kind)) {
-    RaceCheck(step, *step.program.AllAccessesIn(site.nest), with_kind(site.stmt())).Run();
+    RaceCheck(step, *step.program.AllAccessesIn(site.nest), changed).Run();
   }
-  step.program.Retouch(site, with_kind);
+  step.program.Retouch(site, changed, with_kind);
 }
 
 void SyncThreads(Step& step, const Site& site, bool after) {

@@ -26,7 +26,7 @@ class Copier {
 
   Stmt Copy(const Name& name, const Tensor& to, const Tensor& from, std::vector<Region> also_safe,
             bool any_is_safe) const {
-    std::vector<Stmt> stmts;
+    PoolVector<Stmt> stmts;
     if (const std::optional<Region> box = Box(from->shape, std::move(also_safe), any_is_safe)) {
       stmts.push_back(Emit(*box, name, to, from));
     } else {
@@ -37,7 +37,7 @@ class Copier {
                  to, from));
       }
     }
-    Stmt copy = Sequence(stmts);
+    Stmt copy = stmts.size() == 1 ? std::move(stmts[0]) : Sequence(stmts);
     // Lets were replaced by their values, so every name is the function's.
     if (step_.program.has_declarations())
       step_.RequireSameNames(copy, block_.UpTo(0), block_.UpTo(level_));
@@ -122,16 +122,17 @@ class Copier {
     const bool states_kinds = model != nullptr && !model->block->axes.empty() &&
                               model->block->axes[0].kind != AxisKind::kUnstated;
     std::vector<Axis> axes;
-    std::vector<Expr> indices;
+    PoolVector<Expr> vars;
     axes.reserve(region.coordinates.size());
-    indices.reserve(region.coordinates.size());
+    vars.reserve(region.coordinates.size());
     for (const Expr& coordinate : region.coordinates) {
       Axis axis{Var("v" + std::to_string(axes.size()), checked(coordinate).type())};
       if (states_kinds) axis.kind = AxisKind::kSpatial;
       if (states_kinds && to->shape) axis.info = {ValueFor(axis.var, 0), (*to->shape)[axes.size()]};
-      indices.push_back(axis.var);
+      vars.push_back(axis.var);
       axes.push_back(std::move(axis));
     }
+    const List<Expr> indices(std::make_move_iterator(vars.begin()), vars.size());
     const Stmt store = Make(Store{to, indices, Make(Load{from, indices})});
     const Stmt nest = Assemble(
         loops, guards, BlockLike(block_.stmt(), name, std::move(axes), region.coordinates, store));

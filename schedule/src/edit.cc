@@ -69,30 +69,33 @@ List<Expr> Simplified(List<Expr> indices, const Simplifier& known) {
   return indices;
 }
 
-/// Most rules are about loads and stores, and then need not see each variable.
-template <bool kOnlyAccesses>
-class RuleMapper : public Mapper<RuleMapper<kOnlyAccesses>> {
+/// The nodes that a rule is shown. Most rules need not see each variable.
+enum class Shown : std::uint8_t { kAccesses, kStorage, kAll };
+
+template <Shown kShown>
+class RuleMapper : public Mapper<RuleMapper<kShown>> {
  public:
   explicit RuleMapper(FunctionRef<Node(const Node&)> rule) : rule_(rule) {}
 
-  Node Map(const Node& node) {
-    if (!node.Is<VarNode>()) return MapOther(node);
-    return kOnlyAccesses ? Node() : rule_(node);
-  }
+  static constexpr bool kMapsStorage = kShown != Shown::kAccesses;
 
- private:
-  [[gnu::noinline]] Node MapOther(const Node& node) {
+  Node MapVar(const Node& var) { return kShown == Shown::kAll ? rule_(var) : Node(); }
+
+  [[gnu::noinline]] Node Map(const Node& node) {
     Node inside = this->MapInside(node);
     if (node.Is<ScheduleBlockRealize>()) {
       if (!inside.defined()) return inside;
       Stmt block = Downcast<Stmt>(std::move(inside));
       return HasRegions(block) ? WithBlockBody(block, BlockBody(block)) : std::move(block);
     }
-    if (kOnlyAccesses && !node.Is<Load>() && !node.Is<Store>()) return inside;
+    const bool is_shown = kShown == Shown::kAll || node.Is<Load>() || node.Is<Store>() ||
+                          (kShown == Shown::kStorage && IsEntity(node.kind()));
+    if (!is_shown) return inside;
     Node result = rule_(inside.defined() ? inside : node);
     return result.defined() ? std::move(result) : std::move(inside);
   }
 
+ private:
   FunctionRef<Node(const Node&)> rule_;
 };
 
@@ -108,9 +111,16 @@ bool AnyStmtAtAll(const Stmt& stmt, FunctionRef<bool(const Stmt&)> visit) {
 
 Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
   if (stmt.Is<PolyFor>()) return stmt;
-  if (const auto* block = stmt.As<Block>(); block != nullptr && block->stmts.size() == 1) {
-    Stmt only = WithStack([&] { return replace(block->stmts[0]); });
-    return only.SameAs(block->stmts[0]) ? stmt : Body(std::move(only));
+  if (const auto* block = stmt.As<Block>()) {
+    Block copy;
+    for (std::size_t i = 0; i < block->stmts.size(); ++i) {
+      Stmt inner = WithStack([&] { return replace(block->stmts[i]); });
+      if (inner.SameAs(block->stmts[i])) continue;
+      if (block->stmts.size() == 1) return Body(std::move(inner));
+      if (copy.stmts.empty()) copy = *block;
+      copy.stmts[i] = std::move(inner);
+    }
+    return copy.stmts.empty() ? stmt : Stmt(detail::MakeNode(copy));
   }
   const auto map = [&](const Node& parent, const auto& self) -> Node {
     return MapChildren(parent, [&](const Node& child, Role /*role*/) -> Node {
@@ -127,9 +137,9 @@ Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
   if (const auto* loop = parent.As<For>()) return WithBody(*loop, std::move(replacement));
   if (const auto* block = parent.As<Block>()) {
     if (block->stmts.size() == 1) return Body(std::move(replacement));
-    PoolVector<Stmt> stmts(block->stmts.begin(), block->stmts.end());
-    stmts[&child - block->stmts.begin()] = std::move(replacement);
-    return Sequence(stmts);
+    Block copy = *block;
+    copy.stmts[&child - block->stmts.begin()] = std::move(replacement);
+    return Stmt(detail::MakeNode(copy));
   }
   if (const auto* old = parent.As<IfThenElse>()) {
     IfThenElse branch = *old;
@@ -140,7 +150,15 @@ Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {
 }
 
 bool Contains(const Stmt& stmt, const Stmt& inner) {
-  return AnyStmtAtAll(stmt, [&](const Stmt& part) { return part.SameAs(inner); });
+  const Stmt* at = &stmt;
+  for (;; at = OnlyInner(*at)) {
+    if (at->SameAs(inner)) return true;
+    if (at->header()->weight < inner.header()->weight) return false;
+    if (OnlyInner(*at) == nullptr) break;
+  }
+  const auto holds = [&](const Stmt& part) { return Contains(part, inner); };
+  const auto* poly = at->As<PolyFor>();
+  return WithStack([&] { return poly != nullptr ? holds(poly->body) : AnyBody(*at, holds); });
 }
 
 Stmt Sequence(std::span<const Stmt> stmts) {
@@ -168,11 +186,6 @@ Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body) {
   return Make(IfThenElse{all, body});
 }
 
-Stmt WithBody(For loop, Stmt body) {
-  loop.body = std::move(body);
-  return Stmt(detail::MakeNode(loop));
-}
-
 const Name& BlockName(const Stmt& stmt) {
   const auto* store = stmt.As<Store>();
   return store != nullptr ? store->tensor->name : stmt.As<ScheduleBlockRealize>()->block->name;
@@ -196,7 +209,9 @@ Node TidyIndices(const Node& node, const Simplifier& known) {
 Stmt Tidy(const Stmt& stmt, Simplifier& known) {
   if (stmt.Is<Store>()) return Downcast<Stmt>(TidyIndices(stmt, known));
   if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
-    return Make(ScheduleBlockRealize{Simplified(realize->values, known), realize->block});
+    List<Expr> values = Simplified(realize->values, known);
+    if (std::ranges::equal(values, realize->values, &Expr::SameAs)) return stmt;
+    return Make(ScheduleBlockRealize{std::move(values), realize->block});
   }
   if (const auto* let = stmt.As<Let>()) {
     known.Bind(let->var);
@@ -206,12 +221,13 @@ Stmt Tidy(const Stmt& stmt, Simplifier& known) {
   const auto tidy = [&](const Stmt& inner) {
     return WithStack([&] { return Tidy(inner, known); });
   };
-  if (const auto* old = stmt.As<For>()) {
-    For loop = *old;
-    loop.begin = known.Simplify(loop.begin);
-    loop.end = known.Simplify(loop.end);
-    known.Bind(loop.var, loop.begin, loop.end);
-    return WithBody(std::move(loop), tidy(old->body));
+  if (const auto* loop = stmt.As<For>()) {
+    Expr begin = known.Simplify(loop->begin);
+    Expr end = known.Simplify(loop->end);
+    known.Bind(loop->var, begin, end);
+    Stmt body = tidy(loop->body);
+    if (begin.SameAs(loop->begin) && end.SameAs(loop->end) && body.SameAs(loop->body)) return stmt;
+    return detail::LoopLike(*loop, loop->var, begin, end, std::move(body));
   }
   if (const auto* branch = stmt.As<IfThenElse>()) {
     const Expr condition = known.Simplify(branch->condition);
@@ -238,19 +254,23 @@ Stmt WithBlockBody(const Stmt& stmt, const Stmt& body) {
   return Make(ScheduleBlockRealize{realize->values, Make(std::move(block))});
 }
 
-Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
-               std::vector<Expr> values, const Stmt& body) {
+Stmt BlockLike(const Stmt& model, const Name& name, List<Axis> axes, List<Expr> values,
+               const Stmt& body) {
   ScheduleBlock block{name, std::move(axes), body};
   if (HasRegions(model)) DeriveRegions(block);
-  return Make(ScheduleBlockRealize{std::move(values), Make(std::move(block))});
+  return Make(ScheduleBlockRealize{std::move(values), Ref<ScheduleBlock>(detail::MakeNode(block))});
 }
 
 Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule) {
-  return RuleMapper<false>(rule).Run(node);
+  return RuleMapper<Shown::kAll>(rule).Run(node);
 }
 
 Node RewriteAccesses(const Node& node, FunctionRef<Node(const Node&)> rule) {
-  return RuleMapper<true>(rule).Run(node);
+  return RuleMapper<Shown::kAccesses>(rule).Run(node);
+}
+
+Stmt RewriteStorage(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
+  return Downcast<Stmt>(RuleMapper<Shown::kStorage>(rule).Run(stmt));
 }
 
 Stmt Redirect(const Stmt& stmt, const Tensor& from, const Tensor& to) {

@@ -1,6 +1,7 @@
 // Small constructions that the primitives share.
 #pragma once
 
+#include <cinn_ir/detail/loop_like.h>
 #include <cinn_ir/func.h>
 #include <cinn_ir/simplifier.h>
 #include <cinn_ir/stack.h>
@@ -16,7 +17,10 @@ template <class Visit>
 bool AnyBody(const Stmt& stmt, const Visit& visit) {
   if (const auto* loop = stmt.As<For>()) return visit(loop->body);
   if (const auto* block = stmt.As<Block>()) {
-    return std::any_of(block->stmts.begin(), block->stmts.end(), visit);
+    for (const Stmt& inner : block->stmts) {
+      if (visit(inner)) return true;
+    }
+    return false;
   }
   if (const auto* realize = stmt.As<ScheduleBlockRealize>()) return visit(realize->block->body);
   if (const auto* branch = stmt.As<IfThenElse>())
@@ -62,7 +66,9 @@ inline bool IsNothing(const Stmt& stmt) {
   return stmt.Is<Block>() && stmt.As<Block>()->stmts.empty();
 }
 Stmt Guarded(const std::vector<Expr>& conditions, const Stmt& body);
-Stmt WithBody(For loop, Stmt body);
+inline Stmt WithBody(const For& loop, Stmt body) {
+  return detail::LoopLike(loop, loop.var, loop.begin, loop.end, std::move(body));
+}
 
 /// The name of a block, or of a store's tensor.
 const Name& BlockName(const Stmt& stmt);
@@ -81,13 +87,15 @@ Stmt WithBlockBody(const Stmt& stmt, const Stmt& body);
 /// The body of a block; a bare store is its own.
 const Stmt& BlockBody(const Stmt& stmt);
 /// A new block, with regions if `model` has any.
-Stmt BlockLike(const Stmt& model, const Name& name, std::vector<Axis> axes,
-               std::vector<Expr> values, const Stmt& body);
+Stmt BlockLike(const Stmt& model, const Name& name, List<Axis> axes, List<Expr> values,
+               const Stmt& body);
 /// Applies `rule` to every node with a name in it but loops and Blocks, children first, and derives
 /// anew the regions of the blocks that change. The rule returns an empty handle to keep a node.
 Node RewriteNodes(const Node& node, FunctionRef<Node(const Node&)> rule);
 /// The same, with a rule that sees only the loads and the stores.
 Node RewriteAccesses(const Node& node, FunctionRef<Node(const Node&)> rule);
+/// The same, with a rule that sees the tensors and the buffers too.
+Stmt RewriteStorage(const Stmt& stmt, FunctionRef<Node(const Node&)> rule);
 inline Stmt RewriteBlocks(const Stmt& stmt, FunctionRef<Node(const Node&)> rule) {
   return Downcast<Stmt>(RewriteNodes(stmt, rule));
 }

@@ -162,21 +162,20 @@ bool MayReassociate(const Step& step, const Access& access) {
   const Update update = *MatchUpdate(store);
   if (!AsBinary(store.value)->a.SameAs(update.accumulator)) return true;
   if (AnyNode(update.term, [](const Node& node) {
-        return IsDivision(node.kind()) && !node.header()->type.is_float() &&
-               AsInteger(AsBinary(node)->b).value_or(0) == 0;
+        return MayDivideByZero(node) && !node.header()->type.is_float();
       })) {
     return false;
   }
   const Program& program = step.program;
   const BufferList inputs = EffectsOf(update.term).reads;
-  const AccessList list = program.AccessesIn([&](std::size_t index, const Nest& nest) {
+  const AccessList accesses = program.AccessesIn([&](std::size_t index, const Nest& nest) {
     return index <= Program::NestOf(access) && nest.TouchesAny(inputs);
   });
-  return std::ranges::all_of(*list, [&](const Access& read) {
+  return std::ranges::all_of(accesses, [&](const Access& read) {
     if (!read.statement.SameAs(access.statement) || read.update.defined() || !read.buffer->shape)
       return true;
     if (!program.IsInitialized(read.buffer))
-      return IsWrittenBefore(read, *list, 0, program.known());
+      return IsWrittenBefore(read, accesses, 0, program.known());
     return read.element && Covers({WholeOf(step, read.buffer)}, RegionOf(read, 0), program.known());
   });
 }

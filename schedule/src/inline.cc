@@ -69,7 +69,7 @@ Ref<Store> StoreIn(const Step& step, const Stage& stage, const Stmt& body, bool 
 /// `write` is the only one to a buffer that the caller cannot see, and is no reduction. Every other
 /// access to the buffer is a load with the same indexing, after it. Returns those loads.
 std::vector<const Access*> RequireDisposable(const Step& step, const Access& write,
-                                             const std::vector<Access>& accesses) {
+                                             const AccessList& accesses) {
   const std::string_view name = write.buffer->name.view();
   if (step.program.IsVisible(write.buffer))
     step.Refuse(fmt::format("{} is an output, so its stores must stay", name));
@@ -107,7 +107,8 @@ AccessList AccessesAround(const Program& program, const Site& block) {
 std::vector<Linear> Sums(const List<Expr>& indices) {
   std::vector<Linear> sums;
   sums.reserve(indices.size());
-  for (const Expr& index : indices) sums.push_back(Simplifier().Linearize(index));
+  const Simplifier nothing_known;
+  for (const Expr& index : indices) sums.push_back(nothing_known.Linearize(index));
   return sums;
 }
 
@@ -139,6 +140,29 @@ Node WithoutAxes(const Node& node, const Stage& stage) {
   zeros.reserve(stage.axes().size());
   for (const Var& axis : stage.axes()) zeros.emplace_back(axis, ValueFor(axis, 0));
   return Replaced(node, zeros);
+}
+
+/// What `value` takes from outside the stage means the same at each of `reads`.
+void RequireSameNamesAt(const Step& step, const Stage& stage, const Expr& value,
+                        const std::vector<const Access*>& reads) {
+  const Program& program = step.program;
+  const auto may_be_hidden = [&](const Node& node) {
+    const auto is_it = [&](const Var& axis) { return axis.SameAs(node); };
+    return node.Is<VarNode>() ? std::ranges::none_of(stage.axes(), is_it)
+                              : node.header()->Has(detail::Header::kOpen);
+  };
+  if (!program.has_declarations() && !AnyNode(value, may_be_hidden)) return;
+  const Expr outer_names = Downcast<Expr>(WithoutAxes(value, stage));
+  for (const Access* read : reads) {
+    const bool is_block = read->owner.Is<Store>() || read->owner.Is<ScheduleBlockRealize>();
+    const Site reader = is_block ? program.Locate(read->owner, Program::NestOf(*read)) : Site();
+    if (is_block && read->loops().size() <= reader.loops.size()) {
+      step.RequireSameNames(outer_names, stage.site(), reader);
+    } else if (program.has_declarations() ||
+               AnyNode(outer_names, [](const Node& node) { return node.Is<VarNode>(); })) {
+      step.Refuse(Show(read->node) + " stands where the block's names may mean something else");
+    }
+  }
 }
 
 /// The accesses show one pass through a PolyFor, and so not that a write may precede a read there.
@@ -175,7 +199,8 @@ Node WithStoredValue(const Step& step, const Node& consumer, const Store& produc
   return Replaced(with(place), {{place, value}});
 }
 
-void Discard(Program& program, const Buffer& buffer) {
+void Discard(Program& program, const Tensor& tensor) {
+  const Buffer& buffer = tensor->buffer;
   // A view that is declared further in still names the buffer.
   for (std::size_t i = 0; program.has_declarations() && i < program.size(); ++i) {
     const std::vector<Node> names = FreeNames(program.nest(i).stmt());
@@ -183,15 +208,15 @@ void Discard(Program& program, const Buffer& buffer) {
                     [&](const Node& name) { return name.SameAs(buffer); }))
       return;
   }
-  if (program.IsTemporary(buffer)) program.Undeclare(Tensor(buffer));
+  if (program.IsTemporary(buffer))
+    program.Undeclare(tensor.is_own_view() ? tensor : Tensor(buffer));
 }
 
 }  // namespace
 
 void ComputeInline(Step& step, const Site& block) {
   Program& program = step.program;
-  const AccessList list = AccessesAround(program, block);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = AccessesAround(program, block);
   const std::vector<const Access*> reads =
       RequireDisposable(step, OnlyWrite(step, block, accesses), accesses);
   const Stage stage(step, block, 0, accesses);
@@ -204,19 +229,11 @@ void ComputeInline(Step& step, const Site& block) {
     for (const Access* input : stage.accesses()) step.RequireNotBefore(*input, other, 0);
   }
   const Expr value = Converted(store->value, store->tensor->type);
-  const Expr outer_names = Downcast<Expr>(WithoutAxes(value, stage));
-  std::vector<std::size_t> nests;
+  RequireSameNamesAt(step, stage, value, reads);
+  PoolVector<std::size_t> nests;
   for (const Access* read : reads) {
     if (nests.empty() || nests.back() != Program::NestOf(*read))
       nests.push_back(Program::NestOf(*read));
-    const bool is_block = read->owner.Is<Store>() || read->owner.Is<ScheduleBlockRealize>();
-    const Site reader = is_block ? program.Locate(read->owner, nests.back()) : Site();
-    if (is_block && read->loops().size() <= reader.loops.size()) {
-      step.RequireSameNames(outer_names, block, reader);
-    } else if (program.has_declarations() ||
-               AnyNode(outer_names, [](const Node& node) { return node.Is<VarNode>(); })) {
-      step.Refuse(Show(read->node) + " stands where the block's names may mean something else");
-    }
   }
   const auto expand = [&](const Node& node) -> Node {
     const auto* load = node.As<Load>();
@@ -225,7 +242,7 @@ void ComputeInline(Step& step, const Site& block) {
   };
   for (const std::size_t nest : nests) {
     const Stmt readers = program.nest(nest).stmt();
-    RequireSteadyInputs(step, readers, stage);
+    if (program.nest(nest).contents().is_intricate) RequireSteadyInputs(step, readers, stage);
     if (HasIntegerSteps(value)) {
       RequireStaysData(step, value, RangesAt(stage), readers,
                        [&](const Node& node) { return IsLoadOf(node, store->tensor); });
@@ -233,13 +250,12 @@ void ComputeInline(Step& step, const Site& block) {
     program.ReplaceNest(nest, Downcast<Stmt>(RewriteAccesses(readers, expand)));
   }
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
-  Discard(program, store->tensor->buffer);
+  Discard(program, store->tensor);
 }
 
 void ReverseComputeInline(Step& step, const Site& block) {
   Program& program = step.program;
-  const AccessList list = AccessesAround(program, block);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = AccessesAround(program, block);
   const Stage stage(step, block, 0, accesses);
   if (stage.is_reduction()) step.Refuse("the block is a reduction");
   const auto last_write =
@@ -332,8 +348,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
   program.Replace(program.Locate(block.stmt(), block.nest), Nothing());
   const std::size_t nest =
       program.Locate(producer.stmt().Is<Store>() ? merged : Node(folded), producer.nest).nest;
-  const AccessList list_after = program.AccessesIn(nest);
-  const std::vector<Access>& after = *list_after;
+  const AccessList after = program.AccessesIn(nest);
   for (const Access& own : after) {
     const bool is_new =
         Contains(folded, own.statement) &&
@@ -343,7 +358,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
       if (is_new && !own.is_write && other.is_write) step.RequireNotBefore(own, other, 0);
     }
   }
-  Discard(program, write.buffer);
+  Discard(program, produced.tensor);
 }
 
 }  // namespace cinn_ir::scheduling

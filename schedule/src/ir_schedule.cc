@@ -101,8 +101,10 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   const Program::Indices changed = next->TakeChanged();
   if (request.races != Races::kNone && next->may_cite_loops()) RequireLoopsInScope(step, changed);
   if (request.races == Races::kPossible) {
-    for (const std::size_t nest : changed)
-      scheduling::RequireSafeDivisors(step, *state, next->nest(nest).stmt());
+    for (const std::size_t nest : changed) {
+      if (next->nest(nest).contents().has_computed_heads)
+        scheduling::RequireSafeDivisors(step, *state, next->nest(nest).stmt());
+    }
   }
   if (rechecks) scheduling::RequireNoRaces(step, changed);
   next->Record(std::move(request.line));

@@ -104,7 +104,7 @@ void Step::RequireNoConflict(const Access& a, const Access& b, const IterationPa
 }
 
 void Step::RequireNotBefore(const Access& a, const Access& b, std::size_t depth) const {
-  if ((!a.is_write && !b.is_write) || (b.buffer.defined() && !a.MayTouch(b.buffer))) return;
+  if (!MayConflict(a, b)) return;
   const std::size_t common = CommonDepth(a, b);
   if (common < depth) return;
   if (a.order < b.order) RequireNoConflict(a, b, {.same = common});
@@ -140,10 +140,6 @@ void Step::RequireSameNames(const Node& node, const Site& from, const Site& to) 
       Refuse(fmt::format("{} would be out of scope, or mean something else", NameOf(name).view()));
     }
   }
-}
-
-bool IsUnder(const Access& access, const Site& site, std::size_t depth) {
-  return depth < access.loops().size() && access.loops()[depth].var.SameAs(site.loop(depth).var);
 }
 
 bool IsInjective(Domain domain, std::vector<Expr> coordinates, std::size_t depth, std::size_t end,

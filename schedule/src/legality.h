@@ -51,7 +51,9 @@ class Step {
 };
 
 /// Whether `access` is inside the loop at `depth` of `site`.
-bool IsUnder(const Access& access, const Site& site, std::size_t depth);
+inline bool IsUnder(const Access& access, const Site& site, std::size_t depth) {
+  return depth < access.loops().size() && access.loops()[depth].var.SameAs(site.loop(depth).var);
+}
 
 /// Whether every iteration of the loops from `depth` up to `end` gives `coordinates` another value.
 bool IsInjective(Domain domain, std::vector<Expr> coordinates, std::size_t depth, std::size_t end,

@@ -76,7 +76,8 @@ Site Program::Find(const LoopRef& loop, BlockRef* block) const {
   if (!loop.var_.defined()) throw ScheduleError("this loop handle is empty");
   if (loop.made_after_ != history_ && !history_->Shares(SerialOf(loop.var_), *loop.made_after_))
     ThrowStale(loop.var_);
-  std::optional<Site> hinted = TryFind(loop.block_);
+  const bool is_fresh = loop.made_after_ == history_ && loop.block_site_ != nullptr;
+  std::optional<Site> hinted = is_fresh ? *loop.block_site_ : TryFind(loop.block_);
   for (std::size_t depth = 0; hinted && depth < hinted->loops.size(); ++depth) {
     if (!hinted->loop(depth).var.SameAs(loop.var_)) continue;
     hinted->CutTo(hinted->loops[depth]);
@@ -133,11 +134,12 @@ BlockRef Program::NameOf(const Site& block) const {
   return fmt::format("{}:{}", name.view(), ordinal);
 }
 
-LoopRef Program::Handle(const Var& var, BlockRef block) const {
+LoopRef Program::Handle(const Var& var, BlockRef block, std::shared_ptr<const Site> site) const {
   LoopRef loop;
   loop.var_ = var;
   loop.block_ = std::move(block);
   loop.made_after_ = history_;
+  loop.block_site_ = std::move(site);
   return loop;
 }
 

@@ -76,8 +76,7 @@ void RequireBoundsOutside(const Step& step, const For& loop, const For& other) {
 }
 
 /// `order` lists the depths from `top` on, as they will be nested.
-void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
-                 const std::vector<std::size_t>& order) {
+void ReorderFrom(Step& step, const Site& deepest, std::size_t top, const DepthList& order) {
   const Band band = TakeBand(step, deepest, deepest.loops[top], /*takes_lets=*/true);
   std::vector<For> loops;
   loops.reserve(order.size());
@@ -89,8 +88,7 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
       step.Refuse(fmt::format("the bounds of loop {} read memory", Stem(loops.back().var)));
     }
   }
-  const AccessList list = step.program.AccessesIn(deepest.nest);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = step.program.AccessesIn(deepest.nest);
   if (band.has_sides()) RequireSeparable(step, deepest, top, accesses);
   const IterationPairs swapped{
       .same = top, .a_first = Depths(top, deepest.loops.size()), .b_first = order};
@@ -98,7 +96,7 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top,
     if (!IsUnder(a, deepest, deepest.depth())) continue;
     const bool is_free = a.update.defined() && MayReassociate(step, a);
     for (const Access& b : accesses) {
-      if (!a.is_write && !b.is_write) continue;
+      if (!MayConflict(a, b)) continue;
       const bool reassociates = is_free && a.update.SameAs(b.update);
       if (!reassociates && IsUnder(b, deepest, deepest.depth()))
         step.RequireNoConflict(a, b, swapped);
@@ -180,7 +178,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
   }
   const Band band = TakeBand(step, deepest, deepest.loops[top], /*takes_lets=*/true);
   if (band.has_sides()) {
-    RequireSeparable(step, deepest, top, *step.program.AccessesIn(deepest.nest));
+    RequireSeparable(step, deepest, top, step.program.AccessesIn(deepest.nest));
   }
   For fused = band.loops[0];
   Type type = kInt32;
@@ -237,7 +235,7 @@ void Reorder(Step& step, const std::vector<Site>& loops) {
   for (const Site& loop : loops) places.push_back(loop.depth());
   std::sort(places.begin(), places.end());
   const std::size_t top = places[0];
-  std::vector<std::size_t> order = Depths(top, innermost.loops.size());
+  DepthList order = Depths(top, innermost.loops.size());
   for (std::size_t i = 0; i < loops.size(); ++i) order[places[i] - top] = loops[i].depth();
   while (!order.empty() && order.back() == top + order.size() - 1) order.pop_back();
   if (order.empty()) return;

@@ -2,6 +2,7 @@
 // cost more than the work.
 #pragma once
 
+#include <cinn_ir/detail/loop_like.h>
 #include <cinn_ir/stack.h>
 #include <cinn_ir/stmt.h>
 #include <cinn_ir/traverse.h>
@@ -12,12 +13,16 @@
 
 namespace cinn_ir::scheduling {
 
-/// The base of a rewrite. `Self::Map(node)` returns a replacement, or an empty handle to keep the
-/// node, which spares the counting of references. A For and its body do not go through Map: calls
-/// that nest deeper than the processor's stack of return addresses cost more than the nodes do.
+/// The base of a rewrite. `Self::MapVar(var)` and, for other nodes, `Self::Map(node)` return a
+/// replacement, or an empty handle to keep the node, which spares the counting of references. A For
+/// and its body go through neither: calls that nest deeper than the processor's stack of return
+/// addresses cost more than the nodes do.
 template <class Self>
 class Mapper {
  public:
+  /// Whether Map is shown the tensors and buffers that hold no variable.
+  static constexpr bool kMapsStorage = false;
+
   Node Run(const Node& node) { return Or(Visit(node), node); }
 
  protected:
@@ -49,7 +54,7 @@ class Mapper {
       case Kind::kScheduleBlock: {
         const ScheduleBlock& block = *node.As<ScheduleBlock>();
         if (!block.reads.empty() || !block.writes.empty() || !block.attrs.empty()) break;
-        return MapFields(block, &ScheduleBlock::axes, &ScheduleBlock::body);
+        return MapUnannotated(block);
       }
       default:
         break;
@@ -67,7 +72,6 @@ class Mapper {
 
  private:
   [[gnu::always_inline]] Node MapField(const Node& field) { return Visit(field); }
-  [[gnu::always_inline]] Node MapField(const Body& body) { return MapBlock(*body); }
 
   /// Empty if no axis changed.
   List<Axis> MapField(const List<Axis>& axes) {
@@ -101,18 +105,8 @@ class Mapper {
   }
 
   template <Handle H>
-  static void Assign(H& field, Node changed) {
-    if (!changed.defined()) return;
-    if constexpr (std::is_same_v<H, Body>) {
-      field = Body(Downcast<Stmt>(std::move(changed)));
-    } else {
-      field = Downcast<H>(std::move(changed));
-    }
-  }
-
-  template <class T>
-  static void Assign(List<T>& field, List<T>&& changed) {
-    if (!changed.empty()) field = std::move(changed);
+  [[gnu::always_inline]] static void Assign(H& field, Node changed) {
+    if (changed.defined()) field = Downcast<H>(std::move(changed));
   }
 
   static bool IsChange(const Node& changed) { return changed.defined(); }
@@ -121,16 +115,50 @@ class Mapper {
     return !changed.empty();
   }
 
+  /// What `field` has become.
+  template <Handle H>
+  [[gnu::always_inline]] static H Updated(const H& field, Node& changed) {
+    if (!changed.defined()) return field;
+    if constexpr (std::is_same_v<H, Body>) {
+      return Body(Downcast<Stmt>(std::move(changed)));
+    } else {
+      return Downcast<H>(std::move(changed));
+    }
+  }
+  template <class T>
+  static List<T> Updated(const List<T>& field, List<T>& changed) {
+    if (changed.empty()) return field;
+    return std::move(changed);
+  }
+
+  /// The same, without a copy.
+  template <Handle H>
+  [[gnu::always_inline]] static const H& Current(const H& field, const Node& changed) {
+    if (!changed.defined()) return field;
+    if (!H::Holds(changed.kind())) detail::ThrowWrongKind(changed, H::kExpected);
+    return static_cast<const H&>(changed);
+  }
+
+  /// `members` are all of them, as they are declared.
   template <class T, class... Field>
   [[gnu::noinline]] Node MapFields(const T& fields, Field T::*... members) {
+    static_assert(sizeof...(members) == kFieldCount<T>);
     const auto rebuild = [&](auto&... changed) -> Node {
       if (!(IsChange(changed) || ...)) return {};
-      T copy = fields;
-      (Assign(copy.*members, std::move(changed)), ...);
-      return Node(detail::MakeNode(copy));
+      T result{Updated(fields.*members, changed)...};
+      return Node(detail::MakeNode(result));
     };
     std::tuple changes{MapField(fields.*members)...};  // Braces keep the order.
     return std::apply(rebuild, changes);
+  }
+
+  [[gnu::noinline]] Node MapUnannotated(const ScheduleBlock& block) {
+    static_assert(kFieldCount<ScheduleBlock> == 6);
+    List<Axis> axes = MapField(block.axes);
+    Node body = MapBlock(*block.body);
+    if (axes.empty() && !body.defined()) return {};
+    ScheduleBlock result{block.name, Updated(block.axes, axes), Updated(block.body, body)};
+    return Node(detail::MakeNode(result));
   }
 
   [[gnu::always_inline]] Node MapBlock(const Block& block) {
@@ -139,38 +167,41 @@ class Mapper {
     return only.defined() ? Body(Downcast<Stmt>(std::move(only))) : Node();
   }
 
-  [[gnu::noinline]] std::optional<AttrMap> MapAttrs(const AttrMap& attrs) {
-    std::optional<AttrMap> result;
-    for (const auto& [key, value] : attrs) {
-      if (Node changed = Visit(value); changed.defined())
-        result = result.value_or(attrs).With(key, Downcast<Attr>(std::move(changed)));
+  /// Empty if no annotation changed.
+  [[gnu::noinline]] Ref<For> WithMappedAttrs(const For& loop) {
+    std::optional<For> result;
+    for (const auto& [key, value] : loop.attrs) {
+      Node changed = Visit(value);
+      if (!changed.defined()) continue;
+      if (!result) result = loop;
+      result->attrs = result->attrs.With(key, Downcast<Attr>(std::move(changed)));
     }
-    return result;
+    return result ? Make(std::move(*result)) : Ref<For>();
   }
 
   [[gnu::noinline]] Node MapLoop(const For& loop) {
     Self& self = static_cast<Self&>(*this);
-    Node begin = Visit(loop.begin);
-    Node end = Visit(loop.end);
-    Node var = self.Enter(loop.var);
-    Node body = MapBlock(*loop.body);
-    std::optional<AttrMap> attrs;
-    if (!loop.attrs.empty()) attrs = MapAttrs(loop.attrs);
+    const Node begin = Visit(loop.begin);
+    const Node end = Visit(loop.end);
+    const Node var = self.Enter(loop.var);
+    const List<Stmt>& stmts = loop.body->stmts;
+    Node body = stmts.size() == 1 ? Visit(stmts[0]) : MapBlock(*loop.body);
+    const Ref<For> annotated = loop.attrs.empty() ? Ref<For>() : WithMappedAttrs(loop);
     self.Leave(loop.var);
-    if (!begin.defined() && !end.defined() && !var.defined() && !body.defined() && !attrs)
+    if (!begin.defined() && !end.defined() && !var.defined() && !body.defined() &&
+        !annotated.defined())
       return {};
-    For copy = loop;
-    Assign(copy.begin, std::move(begin));
-    Assign(copy.end, std::move(end));
-    Assign(copy.var, std::move(var));
-    Assign(copy.body, std::move(body));
-    if (attrs) copy.attrs = std::move(*attrs);
-    return Node(detail::MakeNode(copy));
+    return detail::LoopLike(annotated.defined() ? *annotated : loop, Current(loop.var, var),
+                            Current(loop.begin, begin), Current(loop.end, end),
+                            Downcast<Stmt>(Or(std::move(body), loop.body)));
   }
 
   /// What holds no name is kept.
   [[gnu::always_inline]] Node Visit(const Node& node) {
     if (!node.header()->Has(detail::Header::kHasNames)) return {};
+    if (node.kind() == Kind::kVar) return static_cast<Self*>(this)->MapVar(node);
+    if (IsEntity(node.kind()) && !Self::kMapsStorage && !node.header()->Has(detail::Header::kOpen))
+      return {};
     if (const auto* loop = node.As<For>()) return WithStack([&] { return MapLoop(*loop); });
     return node.header()->heavy() ? VisitLarge(node) : static_cast<Self*>(this)->Map(node);
   }

@@ -23,7 +23,7 @@ struct NewVar {
 };
 using NewVars = detail::NameStack<NewVar>;
 
-Node Renamed(const NewVars& vars, const Node& old) {
+[[gnu::always_inline]] inline Node Renamed(const NewVars& vars, const Node& old) {
   const NewVar* found = vars.Find(old.header());
   return found != nullptr ? Node(found->var) : Node();
 }
@@ -32,7 +32,10 @@ class LoopCopier : public Mapper<LoopCopier> {
  public:
   LoopCopier(LoopNames& names, const Leaves& leaves) : names_(names), leaves_(leaves) {}
 
-  Node Map(const Node& node) { return node.Is<VarNode>() ? Renamed(vars_, node) : MapOther(node); }
+  Node MapVar(const Node& var) { return Renamed(vars_, var); }
+  [[gnu::noinline]] Node Map(const Node& node) {
+    return node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr ? Node() : MapInside(node);
+  }
 
   Node Enter(const Var& var) { return vars_.Push({&var, names_.New(Stem(var), var.type())}).var; }
   void Leave(const Var& /*var*/) {
@@ -41,10 +44,6 @@ class LoopCopier : public Mapper<LoopCopier> {
   }
 
  private:
-  [[gnu::noinline]] Node MapOther(const Node& node) {
-    return node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr ? Node() : MapInside(node);
-  }
-
   LoopNames& names_;
   const Leaves& leaves_;
   NewVars vars_;
@@ -55,13 +54,14 @@ class Replacer : public Mapper<Replacer> {
  public:
   Replacer(const Substitution& values, const Leaves& leaves) : values_(values), leaves_(leaves) {}
 
-  Node Map(const Node& node) {
-    if (node.Is<VarNode>()) {
-      for (const auto& [var, value] : values_) {
-        if (var.SameAs(node)) return value;
-      }
-      return {};
+  Node MapVar(const Node& node) {
+    for (const auto& [var, value] : values_) {
+      if (var.SameAs(node)) return value;
     }
+    return {};
+  }
+
+  [[gnu::noinline]] Node Map(const Node& node) {
     if (node.kind() >= Kind::kReduce && Defines(node) && !HasOnlyLoopVars()) is_stuck_ = true;
     if (is_stuck_ || (node.Is<ScheduleBlock>() && leaves_.Find(node) != nullptr)) return {};
     return MapInside(node);
@@ -98,24 +98,31 @@ class Renamer : public Mapper<Renamer> {
  public:
   explicit Renamer(const Leaves& leaves) : leaves_(leaves) {
     given_.reserve(16);
-    met_.reserve(32);
+    met_leaves_.reserve(8);
   }
 
   Stmt Rename(const Stmt& stmt) {
     Node result = Run(stmt);
     if (Clashes()) {
-      others_.insert(met_.begin(), met_.end());
+      AnyMet([&](NameId name) {
+        others_.insert(name);
+        return false;
+      });
       Forget();
       result = Run(stmt);
     }
     return Downcast<Stmt>(std::move(result));
   }
 
-  Node Map(const Node& node) {
-    if (!node.Is<VarNode>()) return MapOther(node);
-    if (Node bound = Renamed(vars_, node); bound.defined()) return bound;
-    if (IsLoopVar(node)) return Plain(static_cast<const Var&>(node));
-    met_.push_back(node.As<VarNode>()->name.header());
+  Node MapVar(const Node& var) {
+    Node bound = Renamed(vars_, var);
+    return bound.defined() ? std::move(bound) : MapFree(static_cast<const Var&>(var));
+  }
+
+  [[gnu::noinline]] Node Map(const Node& node) {
+    const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr;
+    if (leaf == nullptr) return MapInside(node);
+    met_leaves_.push_back(leaf);
     return {};
   }
 
@@ -137,29 +144,35 @@ class Renamer : public Mapper<Renamer> {
     NameId key() const { return name; }
   };
 
-  [[gnu::noinline]] Node MapOther(const Node& node) {
-    if (const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr) {
-      met_.insert(met_.end(), leaf->variables.begin(), leaf->variables.end());
-      return {};
-    }
-    return MapInside(node);
+  [[gnu::noinline]] Node MapFree(const Var& var) {
+    if (IsLoopVar(var)) return Plain(var);
+    met_.push_back(var->name.header());
+    return {};
   }
 
   bool IsOther(const Name& name) const {
     return !others_.empty() && others_.contains(name.header());
   }
 
+  /// Whether `test` holds for the name of a variable that is no loop's.
+  template <class Test>
+  bool AnyMet(const Test& test) const {
+    return std::ranges::any_of(met_, test) ||
+           std::ranges::any_of(met_leaves_, [&](const Leaf* leaf) {
+             return std::ranges::any_of(leaf->variables, test);
+           });
+  }
+
   bool Clashes() {
     std::uint64_t mask = 0;
-    for (const NameId name : given_) mask |= BitOf(name);
-    const auto end = std::partition(met_.begin(), met_.end(),
-                                    [&](NameId name) { return (mask & BitOf(name)) != 0; });
-    if (end != met_.begin()) std::sort(given_.begin(), given_.end(), std::less());
-    return std::any_of(met_.begin(), end, [&](NameId name) {
-      return std::binary_search(given_.begin(), given_.end(), name, std::less());
+    for (const NameId name : given_) mask |= NameBit(name);
+    bool is_sorted = false;
+    return AnyMet([&](NameId name) {
+      if ((mask & NameBit(name)) == 0) return false;
+      if (!std::exchange(is_sorted, true)) std::ranges::sort(given_, std::less());
+      return std::ranges::binary_search(given_, name, std::less());
     });
   }
-  static std::uint64_t BitOf(NameId name) { return std::uint64_t{1} << (name->hash & 63); }
 
   std::size_t Namesakes(std::string_view stem) const {
     std::size_t count = 0;
@@ -182,6 +195,7 @@ class Renamer : public Mapper<Renamer> {
 
   const Leaves& leaves_;
   PoolVector<NameId> met_;
+  PoolVector<const Leaf*> met_leaves_;
   PoolVector<NameId> given_;  // The first pass's result keeps them alive.
   boost::unordered_flat_set<NameId> others_;
   NewVars vars_;

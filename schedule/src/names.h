@@ -34,6 +34,10 @@ inline bool IsLoopVar(const Node& node) {
   const auto* var = node.As<VarNode>();
   return var != nullptr && var->name.header()->Payload<StringImm>().value[0] == '#';
 }
+/// A set of names is summed up by the union of these, which rules out most other names.
+inline std::uint64_t NameBit(const detail::Header* name) {
+  return std::uint64_t{1} << (name != nullptr ? name->hash & 63 : 0);
+}
 std::string_view Stem(const Var& var);
 std::uint64_t SerialOf(const Var& var);
 

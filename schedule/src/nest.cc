@@ -16,7 +16,7 @@ class Summarizer {
     contents_.blocks.reserve(4);
     Walk(stmt, false);
     contents_.leaves.Sort();
-    if (is_intricate_) contents_.effects = EffectsOf(stmt);
+    if (contents_.is_intricate) contents_.effects = EffectsOf(stmt);
     for (const Buffer& buffer : contents_.effects.reads)
       contents_.mask |= Contents::Bit(buffer->name);
     for (const Buffer& buffer : contents_.effects.writes)
@@ -31,7 +31,8 @@ class Summarizer {
       const auto* loop = at->As<For>();
       if (loop == nullptr) continue;
       kinds_.Add(loop->kind);
-      is_intricate_ |= !IsPure(loop->begin) || !IsPure(loop->end);
+      NoteHead(loop->begin);
+      NoteHead(loop->end);
     }
     const Stmt& stmt = *at;
     if (stmt.Is<ScheduleBlockRealize>() || (stmt.Is<Store>() && !in_block)) {
@@ -39,22 +40,29 @@ class Summarizer {
       contents_.mask |= Contents::Bit(BlockName(stmt));
     }
     if (const auto* branch = stmt.As<IfThenElse>()) {
-      is_intricate_ |= !IsPure(branch->condition);
+      NoteHead(branch->condition);
     } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       const bool owns = OwnsStores(stmt);
       const Leaf* leaf = owns ? contents_.leaves.Add(realize->block, earlier_) : nullptr;
-      is_intricate_ |=
+      contents_.is_intricate |=
           leaf == nullptr || !std::all_of(realize->values.begin(), realize->values.end(), IsPure);
       if (leaf != nullptr) return contents_.effects.Add(leaf->effects);
       in_block = in_block || owns;
     } else {
-      is_intricate_ |= !stmt.Is<Block>();
+      contents_.is_intricate |= !stmt.Is<Block>();
+      contents_.has_computed_heads |= stmt.Is<Let>();
       if (stmt.Is<PolyFor>()) AddKindsIn(stmt);
     }
     AnyBody(stmt, [&](const Stmt& inner) {
       WithStack([&] { Walk(inner, in_block); });
       return false;
     });
+  }
+
+  void NoteHead(const Expr& head) {
+    if (IsLeaf(head.kind())) return;
+    contents_.has_computed_heads = true;
+    contents_.is_intricate |= !IsPure(head);
   }
 
   void AddKindsIn(const Stmt& stmt) {
@@ -68,13 +76,12 @@ class Summarizer {
   Contents& contents_;
   const Leaves& earlier_;
   LoopKinds kinds_;
-  bool is_intricate_ = false;  ///< Whether it may have effects outside its leaves.
 };
 
 }  // namespace
 
 Nest::Nest(Stmt stmt, const Leaves& earlier, Stmt original)
-    : stmt_(std::move(stmt)), plain_(std::move(original)) {
+    : stmt_(std::move(stmt)), given_plain_(std::move(original)) {
   auto contents = MakePooled<Contents>();
   kinds_ = Summarizer(*contents, earlier).Run(stmt_);
   contents_ = std::move(contents);
@@ -84,7 +91,7 @@ Nest::Nest(Stmt stmt, const Nest& model, const Stmt& changed, Stmt plain)
     : stmt_(std::move(stmt)),
       contents_(model.contents_),
       kinds_(model.kinds_),
-      plain_(std::move(plain)) {
+      given_plain_(std::move(plain)) {
   if (const auto* loop = changed.As<For>()) kinds_.Add(loop->kind);
 }
 
@@ -99,12 +106,14 @@ bool Nest::TouchesAny(const BufferList& buffers) const {
 }
 
 Stmt Nest::Plain() const {
+  if (given_plain_.defined()) return given_plain_;
   const std::lock_guard lock(mutex_);
   if (!plain_.defined()) plain_ = WithPlainNames(stmt_, leaves());
   return plain_;
 }
 
 Stmt Nest::KnownPlain() const {
+  if (given_plain_.defined()) return given_plain_;
   const std::lock_guard lock(mutex_);
   return plain_;
 }

@@ -10,6 +10,7 @@
 
 #include "edit.h"
 #include "leaves.h"
+#include "names.h"
 
 namespace cinn_ir::scheduling {
 
@@ -20,11 +21,15 @@ struct Contents {
     bool is_bare_store;
   };
 
-  static std::uint64_t Bit(const Name& name) { return std::uint64_t{1} << (name.hash() & 63); }
+  static std::uint64_t Bit(const Name& name) { return NameBit(name.header()); }
 
   PoolVector<Entry> blocks;
   Leaves leaves;
   Effects effects;
+  /// False if it is only loops and guards around leaves, and only those have effects.
+  bool is_intricate = false;
+  /// False if each bound and guard is a literal or a variable, even with Lets put in.
+  bool has_computed_heads = false;
   std::uint64_t mask = 0;  ///< The Bit of each of its blocks and buffers, to skip it quickly.
 };
 
@@ -69,6 +74,7 @@ class Nest {
   Stmt stmt_;
   std::shared_ptr<const Contents> contents_;
   LoopKinds kinds_;
+  Stmt given_plain_;
 
   mutable std::mutex mutex_;
   mutable Stmt plain_;

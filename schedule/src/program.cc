@@ -102,6 +102,7 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
         known.Bind(let->var);
       return false;
     });
+    may_be_concurrent_ |= nest->is_concurrent();
     has_given_kernels_ |= nest->is_bound() && nest->effects().has_barrier;
   }
   known_ = std::make_shared<Simplifier>(std::move(known));
@@ -119,15 +120,15 @@ LoweredFunc Program::Export() const {
     stmts.push_back(WithBlockBody(Make(ScheduleBlockRealize{{}, root_}), inside));
   }
   FuncNode func = *func_;
-  func.body = Sequence(stmts);
-  if (buffers_.empty()) return Make(std::move(func));
+  func.body = Make(Block{{std::make_move_iterator(stmts.begin()), stmts.size()}});
+  if (buffers_.empty()) return LoweredFunc(detail::MakeNode(func));
   PoolVector<Def<Buffer>> buffers(func.temp_buffers.begin(), func.temp_buffers.end());
   for (const BufferChange& change : buffers_) {
     std::erase_if(buffers, [&](const Buffer& buffer) { return buffer.SameAs(change.buffer); });
     if (change.is_declared) buffers.emplace_back(change.buffer);
   }
   func.temp_buffers = {std::make_move_iterator(buffers.begin()), buffers.size()};
-  return Make(std::move(func));
+  return LoweredFunc(detail::MakeNode(func));
 }
 
 Simplifier Program::KnownInside(const Site& loop) const {
@@ -160,22 +161,17 @@ std::shared_ptr<const Accesses> Program::AllAccessesIn(std::size_t index) const 
 }
 
 AccessList Program::AccessesIn(std::size_t index) const {
-  std::shared_ptr<const Accesses> all = AllAccessesIn(index);
-  const std::vector<Access>* memory = &all->memory;
-  return {std::move(all), memory};
+  AccessList accesses;
+  accesses.Append(AllAccessesIn(index));
+  return accesses;
 }
 
 AccessList Program::AccessesIn(FunctionRef<bool(std::size_t, const Nest&)> wanted) const {
-  PoolVector<AccessList> parts;
-  std::size_t count = 0;
+  AccessList accesses;
   for (std::size_t i = 0; i < nests_.size(); ++i) {
-    if (wanted(i, *nests_[i])) count += parts.emplace_back(AccessesIn(i))->size();
+    if (wanted(i, *nests_[i])) accesses.Append(AllAccessesIn(i));
   }
-  if (parts.size() == 1) return std::move(parts[0]);
-  auto all = MakePooled<std::vector<Access>>();
-  all->reserve(count);
-  for (const AccessList& part : parts) all->insert(all->end(), part->begin(), part->end());
-  return all;
+  return accesses;
 }
 
 void Program::Replace(const Site& site, std::size_t level, const Stmt& stmt) {
@@ -189,7 +185,7 @@ void Program::Reshape(const Site& site, std::size_t level, const Stmt& stmt) {
   changed_.push_back(nests_[site.nest].get());
 }
 
-void Program::Retouch(const Site& site, FunctionRef<Stmt(const Stmt&)> edit) {
+void Program::Retouch(const Site& site, const Stmt& changed, FunctionRef<Stmt(const Stmt&)> edit) {
   const auto rebuilt = [](const Way& way, Stmt stmt) {
     for (std::size_t level = way.size() - 1; level > 0; --level)
       stmt = WithChild(way[level - 1], way[level], std::move(stmt));
@@ -200,10 +196,9 @@ void Program::Retouch(const Site& site, FunctionRef<Stmt(const Stmt&)> edit) {
     const Way twin = site.path.From(plain);
     plain = rebuilt(twin, edit(twin[site.level()]));
   }
-  const Stmt changed = edit(site.stmt());
   nests_[site.nest] =
       MakePooled<Nest>(rebuilt(site.path, changed), *site.owner, changed, std::move(plain));
-  changed_.push_back(nests_[site.nest].get());
+  may_be_concurrent_ |= nests_[site.nest]->is_concurrent();
 }
 
 void Program::ReplaceNest(std::size_t index, const Stmt& stmt) {
@@ -243,6 +238,7 @@ Program::Indices Program::GivenKernels() const {
 
 Program::Indices Program::TakeChanged() {
   Indices indices;
+  indices.reserve(changed_.size());
   for (std::size_t i = 0; i < nests_.size() && !changed_.empty(); ++i) {
     if (std::erase(changed_, nests_[i].get()) > 0) indices.push_back(i);
   }

@@ -6,6 +6,7 @@
 // twice, so its address says where it is.
 #pragma once
 
+#include <cinn_ir/access_list.h>
 #include <cinn_ir/ir_schedule.h>
 
 #include <memory>
@@ -18,9 +19,6 @@
 #include "nest.h"
 
 namespace cinn_ir::scheduling {
-
-/// Accesses in program order, which may be those that a nest keeps.
-using AccessList = std::shared_ptr<const std::vector<Access>>;
 
 class Program {
  public:
@@ -47,7 +45,8 @@ class Program {
   /// The blocks and bare stores in `stmt`, itself included, in program order.
   std::vector<Site> BlocksIn(std::size_t nest, const Stmt& stmt) const;
   BlockRef NameOf(const Site& block) const;
-  LoopRef Handle(const Var& var, BlockRef block) const;
+  /// `site`, if given, is that of `block`.
+  LoopRef Handle(const Var& var, BlockRef block, std::shared_ptr<const Site> site = {}) const;
   LoopNames& loop_names() { return loop_names_; }
 
   /// The accesses of one nest, ordered after those of the nests before it.
@@ -64,14 +63,14 @@ class Program {
   /// The same, and quicker, if `stmt` has the same blocks in the same order and the same effects,
   /// and no loop inside it has a new kind.
   void Reshape(const Site& site, std::size_t level, const Stmt& stmt);
-  /// Quicker still, for an edit of the last statement that changes no name and no access. It is
-  /// made to the nest as the user sees it too, which spares naming all its loops again.
-  void Retouch(const Site& site, FunctionRef<Stmt(const Stmt&)> edit);
+  /// Quicker still, if `changed` is `edit` of the last statement, with the same names and accesses.
+  /// The nest as the user sees it is edited too, which spares naming all its loops again.
+  void Retouch(const Site& site, const Stmt& changed, FunctionRef<Stmt(const Stmt&)> edit);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);
   /// The nests that have a bound loop and a barrier, if the function came with such a nest.
   Indices GivenKernels() const;
-  /// The nests that were made since this was last called.
+  /// The nests that were made, other than by Retouch, since this was last called.
   Indices TakeChanged();
 
   /// Whether the caller, or the function's own clean-up, can see `buffer`.
@@ -87,6 +86,8 @@ class Program {
   void Undeclare(const Tensor& tensor);
   /// Whether any nest is or holds a Let or a declaration. No step adds one.
   bool has_declarations() const { return has_declarations_; }
+  /// False if no loop is parallel, vectorized or bound.
+  bool may_be_concurrent() const { return may_be_concurrent_; }
   /// Whether a loop may be named where nothing is evaluated, as in an annotation.
   bool may_cite_loops() const { return may_cite_loops_; }
   /// Whether the result of each step has to be verified; see admission.h.
@@ -122,6 +123,7 @@ class Program {
   std::uint64_t random_;
   bool has_declarations_ = false;
   bool has_given_kernels_ = false;
+  bool may_be_concurrent_ = false;
   bool may_cite_loops_ = false;
   bool is_delicate_ = false;
 };

@@ -52,12 +52,13 @@ std::vector<BlockRef> Neighbours(const Program& program, const BlockRef& block, 
       });
 }
 
-LoopRef LoopAround(const Program& program, const Site& site, const BlockRef& block, int index) {
-  if (index < 0 || index >= std::ssize(site.loops)) {
+LoopRef LoopAround(const Program& program, const std::shared_ptr<const Site>& site,
+                   const BlockRef& block, int index) {
+  if (index < 0 || index >= std::ssize(site->loops)) {
     throw ScheduleError(fmt::format("block {} has no loop {}: it has {}, counted from 0", block,
-                                    index, site.loops.size()));
+                                    index, site->loops.size()));
   }
-  return program.Handle(site.loop(index).var, block);
+  return program.Handle(site->loop(index).var, block, site);
 }
 
 }  // namespace
@@ -99,17 +100,17 @@ std::vector<BlockRef> IRSchedule::GetConsumers(const BlockRef& block) const {
 }
 
 IRSchedule::Loops IRSchedule::GetLoops(const BlockRef& block) const {
-  const Site site = program_->Find(block);
+  const std::shared_ptr<const Site> site = MakePooled<Site>(program_->Find(block));
   Loops loops;
-  loops.reserve(site.loops.size());
-  for (std::size_t depth = 0; depth < site.loops.size(); ++depth)
-    loops.push_back(program_->Handle(site.loop(depth).var, block));
+  loops.reserve(site->loops.size());
+  for (std::size_t depth = 0; depth < site->loops.size(); ++depth)
+    loops.push_back(program_->Handle(site->loop(depth).var, block, site));
   return loops;
 }
 
 IRSchedule::Loops IRSchedule::GetLoops(const BlockRef& block,
                                        const std::vector<int>& indices) const {
-  const Site site = program_->Find(block);
+  const std::shared_ptr<const Site> site = MakePooled<Site>(program_->Find(block));
   Loops loops;
   loops.reserve(indices.size());
   for (const int index : indices) loops.push_back(LoopAround(*program_, site, block, index));
@@ -117,7 +118,7 @@ IRSchedule::Loops IRSchedule::GetLoops(const BlockRef& block,
 }
 
 LoopRef IRSchedule::GetLoop(const BlockRef& block, int index) const {
-  return LoopAround(*program_, program_->Find(block), block, index);
+  return LoopAround(*program_, MakePooled<Site>(program_->Find(block)), block, index);
 }
 
 Ref<For> IRSchedule::Get(const LoopRef& loop) const {

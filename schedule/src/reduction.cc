@@ -15,7 +15,7 @@ namespace cinn_ir::scheduling {
 namespace {
 
 /// In a dump, the init's literal is all that tells the type.
-Type TypeOfPartials(const Step& step, const Access& write, const std::vector<Access>& accesses) {
+Type TypeOfPartials(const Step& step, const Access& write, const AccessList& accesses) {
   Type type = write.update->tensor->type;
   if (const Access* init = FindInit(write, accesses); type.is_unknown() && init != nullptr)
     type = init->node.As<Store>()->value.type();
@@ -31,6 +31,12 @@ std::size_t OutermostLevel(const Site& block, const Buffer& accumulator,
                            FunctionRef<bool(const Var&)> leaves) {
   BufferList inputs = block.effects().reads;
   std::erase_if(inputs, [&](const Buffer& buffer) { return buffer.SameAs(accumulator); });
+  // What writes anything may also assign to a scalar of the term.
+  const auto disturbs = [&](const Effects& effects) {
+    return effects.writes_anything || std::ranges::any_of(inputs, [&](const Buffer& input) {
+             return effects.MayWrite(input);
+           });
+  };
   std::size_t top = block.level();
   bool is_alone = true;
   for (std::size_t level = block.level(); level-- > 0;) {
@@ -38,11 +44,7 @@ std::size_t OutermostLevel(const Site& block, const Buffer& accumulator,
     if (const auto* list = stmt.As<Block>()) {
       if (list->stmts.size() == 1) continue;
       is_alone = false;
-      const Effects effects = EffectsOf(stmt);
-      // What writes anything may also assign to a scalar of the term.
-      if (effects.writes_anything ||
-          std::any_of(inputs.begin(), inputs.end(),
-                      [&](const Buffer& buffer) { return effects.MayWrite(buffer); }) ||
+      if ((disturbs(block.owner->effects()) && disturbs(EffectsOf(stmt))) ||
           std::any_of(list->stmts.begin(), list->stmts.end(),
                       [](const Stmt& s) { return IsDeclaration(s.kind()); })) {
         break;
@@ -102,6 +104,8 @@ class Factored {
     };
     std::vector<Axis> axes;
     std::vector<Expr> values;
+    axes.reserve(axes_.size());
+    values.reserve(axes_.size());
     for (std::size_t i = 0; i < axes_.size(); ++i) {
       if (!uses(axes_[i].var)) continue;
       axes.push_back(axes_[i]);
@@ -119,8 +123,7 @@ class Factored {
   std::size_t factored_ = 0;
 };
 
-const Access& RequireReduction(const Step& step, const Site& block,
-                               const std::vector<Access>& accesses) {
+const Access& RequireReduction(const Step& step, const Site& block, const AccessList& accesses) {
   const Access& write = OnlyWrite(step, block, accesses);
   if (!write.update.defined())
     step.Refuse(fmt::format("{} is no reduction, such as X[i] = X[i] + y", Show(write.node)));
@@ -130,7 +133,7 @@ const Access& RequireReduction(const Step& step, const Site& block,
 /// The final reduction of an rfactor runs all over `spatial`, even where there was no term to add.
 /// Its elements must exist there, and have a value.
 void RequireAccumulators(const Step& step, const Access& write, const Domain& spatial,
-                         std::size_t depth, const std::vector<Access>& accesses) {
+                         std::size_t depth, const AccessList& accesses) {
   const Simplifier& known = step.program.known();
   Access read = write;
   read.domain = std::make_shared<Domain>(spatial);
@@ -176,8 +179,7 @@ AccessList WithEarlierWriters(const Program& program, const Site& block) {
 
 BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   Program& program = step.program;
-  const AccessList list = WithEarlierWriters(program, block);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = WithEarlierWriters(program, block);
   const Access& write = RequireReduction(step, block, accesses);
   const Store& store = *write.update;
   const auto* body = BlockBody(block.stmt()).As<Block>();
@@ -210,6 +212,8 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   // The partial results: the spatial loops and the factored one, the init, and the other loops.
   std::vector<For> outer;
   std::vector<For> inner;
+  outer.reserve(band.loops.size());
+  inner.reserve(band.loops.size());
   for (const For& each : band.loops) {
     if (!each.var.SameAs(loop.var)) (leaves(each.var) ? inner : outer).push_back(each);
   }
@@ -285,14 +289,15 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
       AxisKind::kSpatial);
   const Stmt init =
       blocks.Wrap(start->name, Make(Store{start, indices, identity}), AxisKind::kSpatial);
-  const Var renamed = step.NewLoopVar("rf_" + std::string(Stem(loop.var)), loop.var.type());
-  Stmt first =
-      Replaced(Sequence({init, Assemble(inner, guards[1], gather)}), {{loop.var, renamed}});
-  for (For& each : outer) {
-    if (each.var.SameAs(loop.var)) each.var = renamed;
+  Substitution renewed;
+  renewed.reserve(band.loops.size());
+  for (const For& each : band.loops) {
+    const std::string stem =
+        std::string(each.var.SameAs(loop.var) ? "rf_" : "").append(Stem(each.var));
+    renewed.emplace_back(each.var, step.NewLoopVar(stem, each.var.type()));
   }
-  for (Expr& guard : guards[0]) guard = Replaced(guard, {{loop.var, renamed}});
-  first = step.WithNewLoops(Assemble(outer, guards[0], first));
+  const Stmt first = Replaced(
+      Assemble(outer, guards[0], Sequence({init, Assemble(inner, guards[1], gather)})), renewed);
 
   // The final reduction stays in place, less the loops and guards that the partial results took.
   Stmt second = blocks.Wrap(
@@ -320,8 +325,7 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
 
 BlockRef DecomposeReduction(Step& step, const Site& block, std::size_t depth) {
   Program& program = step.program;
-  const AccessList list = program.AccessesIn(block.nest);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = program.AccessesIn(block.nest);
   const Access* init = FindInit(RequireReduction(step, block, accesses), accesses);
   if (init == nullptr || !IsUnder(*init, block, depth))
     step.Refuse("the reduction has no init inside the loop");

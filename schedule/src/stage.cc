@@ -9,8 +9,19 @@
 #include "names.h"
 
 namespace cinn_ir::scheduling {
+namespace {
 
-const Access& OnlyWrite(const Step& step, const Site& site, const std::vector<Access>& accesses) {
+/// Whether its indices are its element as they stand.
+bool IndexesItsBuffer(const Store& store) {
+  const Shape& shape = store.tensor->shape;
+  return store.tensor.is_own_view() && (!shape || shape->size() == store.indices.size()) &&
+         std::ranges::none_of(store.indices,
+                              [](const Expr& index) { return index.type().lanes() > 1; });
+}
+
+}  // namespace
+
+const Access& OnlyWrite(const Step& step, const Site& site, const AccessList& accesses) {
   const Access* write = nullptr;
   for (const Access& access : accesses) {
     if (!access.owner.SameAs(site.stmt())) continue;
@@ -25,7 +36,7 @@ const Access& OnlyWrite(const Step& step, const Site& site, const std::vector<Ac
   return *write;
 }
 
-Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<Access>& accesses)
+Stage::Stage(const Step& step, Site site, std::size_t depth, const AccessList& accesses)
     : step_(step), site_(std::move(site)), depth_(depth), body_(BlockBody(site_.stmt())) {
   const Access& store = OnlyWrite(step, site_, accesses);
   accesses_.reserve(4);
@@ -40,7 +51,8 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
   if (accesses_.back() != &store || store.loops().size() != site_.loops.size())
     step.Refuse("the block holds more than a store");
   domain_ = *store.domain;
-  if (const auto* realize = site_.stmt().As<ScheduleBlockRealize>()) {
+  const auto* realize = site_.stmt().As<ScheduleBlockRealize>();
+  if (realize != nullptr) {
     axes_.reserve(realize->values.size());
     for (const Axis& axis : realize->block->axes) axes_.push_back(axis.var);
     values_ = realize->values.ToVector();
@@ -51,18 +63,31 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const std::vector<A
   }
   // A Let or an outer block's axis would pass for a constant.
   step.RequireOuterNames(site_.stmt(), site_);
-  AbstractLoops();
-  local_ = CollectAccesses(body_).memory;
-  if (local_.size() != accesses_.size() || !local_.back().element)
+  if (realize == nullptr || site_.owner->leaves().Find(realize->block) == nullptr) {
+    AbstractLoops();
+  } else if (const Store& own = *store.node.As<Store>(); IndexesItsBuffer(own)) {
+    MatchIndices(own.indices);
+    return;
+  }
+  if (local().size() != accesses_.size() || !local().back().element)
     step.Refuse("its indices are too intricate");
   // The guards inside the block move with it.
   domain_.guards.resize(domain_.guards.size() -
-                        std::min(domain_.guards.size(), local_.back().domain->guards.size()));
-  indices_.reserve(local_.back().element->size());
-  for (const Expr& index : *local_.back().element) {
+                        std::min(domain_.guards.size(), local().back().domain->guards.size()));
+  MatchIndices(*local().back().element);
+}
+
+const std::vector<Access>& Stage::local() const {
+  if (local_.empty()) local_ = CollectAccesses(body_).memory;
+  return local_;
+}
+
+void Stage::MatchIndices(std::span<const Expr> element) {
+  indices_.reserve(element.size());
+  for (const Expr& index : element) {
     const std::optional<AxisIndex> match = Match(index);
     if (!match || (match->axis && IsSpatial(*match->axis))) {
-      step.Refuse(fmt::format(
+      step_.Refuse(fmt::format(
           "the index {} of its store is not one axis of its own, plus a constant", Show(index)));
     }
     indices_.push_back(*match);
@@ -102,8 +127,6 @@ void Stage::AbstractLoops() {
       body_ = Downcast<Stmt>(TidyIndices(Replaced(body_, {{var, ValueFor(var, solved)}}), plain));
     }
   }
-  const auto* realize = site_.stmt().As<ScheduleBlockRealize>();
-  if (realize != nullptr && site_.owner->leaves().Find(realize->block) != nullptr) return;
   Substitution used;
   body_ = RewriteBlocks(body_, [&](const Node& node) -> Node {
     if (!IsLoopVar(node) || !domain_.Varies(Downcast<Expr>(node), depth_)) return {};
@@ -120,6 +143,9 @@ bool Stage::IsSpatial(std::size_t axis) const {
 }
 
 std::optional<AxisIndex> Stage::Match(const Expr& index) const {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    if (axes_[i].SameAs(index)) return AxisIndex{i};
+  }
   AxisIndex match{std::nullopt, 1, Simplifier().Linearize(index)};
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     const std::int64_t factor = match.offset.FactorOf(axes_[i]);
@@ -222,7 +248,7 @@ Stmt Stage::At(const std::vector<Linear>& values, const Simplifier& known) const
   return is_same ? block : WithBlockBody(block, Replaced(body_, direct));
 }
 
-const Access* FindInit(const Access& update, const std::vector<Access>& accesses) {
+const Access* FindInit(const Access& update, const AccessList& accesses) {
   const Access* init = nullptr;
   for (const Access& access : accesses) {
     if (access.owner.SameAs(update.owner)) break;

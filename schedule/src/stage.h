@@ -15,14 +15,16 @@ struct AxisIndex {
   Linear offset = {};
 
   /// The axis's value when the index is `index`.
-  Linear Invert(const Linear& index) const { return Linear().Add(index - offset, sign); }
+  Linear Invert(const Linear& index) const {
+    return sign == 1 && offset.AsConstant() == 0 ? index : Linear().Add(index - offset, sign);
+  }
 };
 
 class Stage {
  public:
   /// The first `depth` loops around the block stay; the others are replaced. `accesses` hold the
   /// block's, and outlive this.
-  Stage(const Step& step, Site site, std::size_t depth, const std::vector<Access>& accesses);
+  Stage(const Step& step, Site site, std::size_t depth, const AccessList& accesses);
 
   const Site& site() const { return site_; }
   const std::vector<Var>& axes() const { return axes_; }
@@ -30,7 +32,7 @@ class Stage {
   const Access& write() const { return *accesses_.back(); }
   const std::vector<const Access*>& accesses() const { return accesses_; }
   /// The same accesses, in terms of the axes.
-  const std::vector<Access>& local() const { return local_; }
+  const std::vector<Access>& local() const;
   bool Owns(const Access& access) const { return access.owner.SameAs(site_.stmt()); }
   bool is_reduction() const { return write().update.defined(); }
   /// How the store's indices follow from the axes.
@@ -51,6 +53,7 @@ class Stage {
 
  private:
   void AbstractLoops();
+  void MatchIndices(std::span<const Expr> element);
 
   const Step& step_;
   Site site_;
@@ -60,16 +63,16 @@ class Stage {
   std::vector<Var> axes_;  ///< The block's own, and then those that stand for loops in its body.
   std::vector<Expr> values_;
   Stmt body_;
-  std::vector<Access> local_;
+  mutable std::vector<Access> local_;  ///< Collected when it is first needed.
   std::vector<AxisIndex> indices_;
 };
 
 /// The store that starts the reduction that `update` is part of: the access to its buffer just
 /// before it, if that is a plain write.
-const Access* FindInit(const Access& update, const std::vector<Access>& accesses);
+const Access* FindInit(const Access& update, const AccessList& accesses);
 
 /// The one write of the block at `site`, among `accesses`.
-const Access& OnlyWrite(const Step& step, const Site& site, const std::vector<Access>& accesses);
+const Access& OnlyWrite(const Step& step, const Site& site, const AccessList& accesses);
 
 /// The smallest hull around both.
 void Unite(std::optional<Extent>& into, const std::optional<Extent>& other, const Simplifier& known,

@@ -32,9 +32,13 @@ bool HasOwnShape(const Tensor& tensor) {
              .is_own_view();
 }
 
+bool IsInside(const Access& access, const Site& block) {
+  return access.owner.SameAs(block.stmt()) || Contains(block.stmt(), access.statement);
+}
+
 /// The block's loads or stores, as they stand in its text.
-const Access& Nth(const Step& step, const Site& block, const std::vector<Access>& accesses,
-                  bool is_write, int ordinal) {
+const Access& Nth(const Step& step, const Site& block, const AccessList& accesses, bool is_write,
+                  int ordinal) {
   int count = 0;
   for (const Access& access : accesses) {
     if (!access.owner.SameAs(block.stmt()) ||
@@ -50,10 +54,11 @@ const Access& Nth(const Step& step, const Site& block, const std::vector<Access>
 Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const std::string& scope) {
   RequireScopeName(step, scope);
   const std::string name =
-      step.program.FreshName(fmt::format("{}_{}_temp_buffer", buffer->name.view(), scope));
+      step.program.FreshName(buffer->name.str().append("_").append(scope).append("_temp_buffer"));
   Tensor cache(Buffer(Make(
       BufferNode{.name = name, .type = buffer->type, .shape = buffer->shape, .scope = scope})));
-  for (const Expr& extent : buffer->shape.value_or(List<Expr>())) {
+  for (const Expr& extent : buffer->shape ? std::span(*buffer->shape) : std::span<const Expr>()) {
+    if (extent.Is<IntImm>()) continue;
     if (AnyNode(extent, [](const Node& node) { return IsLoopVar(node); }))
       step.Refuse(fmt::format("the shape of {} depends on a loop", buffer->name.view()));
     step.RequireOuterNames(extent, block);
@@ -67,8 +72,7 @@ Tensor DeclareCache(Step& step, const Site& block, const Buffer& buffer, const s
 /// The outermost level around the block whose statement holds no access that `disturbs`, and is
 /// inside the declaration of `buffer`.
 std::size_t QuietLevel(const Step& step, const Site& block, const Access& own,
-                       const std::vector<Access>& accesses,
-                       FunctionRef<bool(const Access&)> disturbs) {
+                       const AccessList& accesses, FunctionRef<bool(const Access&)> disturbs) {
   if (own.born_depth > block.loops.size())
     step.Refuse(fmt::format("{} is declared inside the block", own.buffer->name.view()));
   std::size_t level = own.born_depth == 0 ? 0 : block.loops[own.born_depth - 1] + 1;
@@ -91,24 +95,6 @@ Stmt WithBlock(const Site& site, std::size_t level, const Stmt& block) {
   return result;
 }
 
-std::vector<Region> WrittenBefore(const Access& read, std::size_t depth,
-                                  const std::vector<Access>& accesses, const Stmt& later) {
-  std::vector<Region> regions;
-  for (const Access& write : accesses) {
-    const auto undoes = [&](const Access& other) {
-      return (other.node.Is<Alloc>() || other.node.Is<Free>()) && other.MayTouch(read.buffer) &&
-             other.order > write.order &&
-             (other.order < read.order || CommonDepth(other, read) > CommonDepth(write, read));
-    };
-    if (write.is_write && write.element && write.buffer.SameAs(read.buffer) &&
-        write.order < read.order && CommonDepth(write, read) <= depth &&
-        !Contains(later, write.statement) && std::ranges::none_of(accesses, undoes)) {
-      regions.push_back(RegionOf(write, CommonDepth(write, read)));
-    }
-  }
-  return regions;
-}
-
 /// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
 void RequireKnownWriters(const Step& step, const Buffer& buffer) {
   const auto hides_writers = [&](const Stmt& stmt) {
@@ -126,8 +112,7 @@ void RequireKnownWriters(const Step& step, const Buffer& buffer) {
 
 BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope) {
   Program& program = step.program;
-  const AccessList list = program.AccessesIn(block.nest);
-  const std::vector<Access>& accesses = *list;
+  const AccessList accesses = program.AccessesIn(block.nest);
   const Access& chosen = Nth(step, block, accesses, false, load);
   const Tensor& source = TensorOf(chosen);
   const auto writes_it = [&](const Access& access) {
@@ -135,7 +120,7 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   };
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
-    if (!Contains(block.stmt(), access.statement)) continue;
+    if (!IsInside(access, block)) continue;
     if (writes_it(access))
       step.Refuse(fmt::format("the block also writes {}, so a copy would go stale",
                               chosen.buffer->name.view()),
@@ -154,10 +139,13 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
   const Tensor cache = DeclareCache(step, block, chosen.buffer, scope);
   const bool is_input = program.IsInitialized(chosen.buffer);
   std::vector<Region> written;
-  if (!is_input && level > 0)
-    written = WrittenBefore(chosen, block.DepthAt(level), accesses, block.path[level]);
+  const auto precedes = [&](const Access& write) {
+    return CommonDepth(write, chosen) <= block.DepthAt(level) &&
+           !Contains(block.path[level], write.statement);
+  };
+  if (!is_input && level > 0) written = WrittenBefore(chosen, accesses, precedes);
   if (!is_input && level == 0 && position > 0)
-    written = WrittenBefore(chosen, 0, *program.AccessesIn(position - 1), block.path[0]);
+    written = WrittenBefore(chosen, program.AccessesIn(position - 1), precedes);
   const Stmt copy = CopyOf(step, {block, level, std::move(reads)}, cache->name, cache, source,
                            std::move(written), is_input);
   const Stmt reader = Redirect(block.stmt(), source, cache);
@@ -173,19 +161,15 @@ BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& s
 BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string& scope) {
   Program& program = step.program;
   const BufferList written = block.effects().writes;
-  const AccessList list = program.AccessesIn([&](std::size_t index, const Nest& nest) {
+  const AccessList accesses = program.AccessesIn([&](std::size_t index, const Nest& nest) {
     return index == block.nest || (index < block.nest && nest.TouchesAny(written));
   });
-  const std::vector<Access>& accesses = *list;
   const Access& write = Nth(step, block, accesses, true, store);
   const Tensor& target = TensorOf(write);
-  const auto is_own = [&](const Access& access) {
-    return Contains(block.stmt(), access.statement);
-  };
   std::vector<const Access*> writes;
   std::vector<const Access*> reads;
   for (const Access& access : accesses) {
-    if (!is_own(access) || !access.MayTouch(write.buffer)) continue;
+    if (!IsInside(access, block) || !access.MayTouch(write.buffer)) continue;
     if ((!access.node.Is<Load>() && !access.node.Is<Store>()) || !TensorOf(access).SameAs(target)) {
       step.Refuse(fmt::format("{} may touch {} in another way", Show(access.node),
                               write.buffer->name.view()));
@@ -194,7 +178,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
   }
   const Access* init = writes.size() == 1 ? FindInit(write, accesses) : nullptr;
   const auto is_foreign = [&](const Access& access) {
-    return access.MayTouch(write.buffer) && !is_own(access) && &access != init;
+    return access.MayTouch(write.buffer) && !IsInside(access, block) && &access != init;
   };
   std::size_t level = QuietLevel(step, block, write, accesses, is_foreign);
   if (init != nullptr) {
@@ -207,7 +191,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
     });
     const std::size_t common = CommonDepth(*init, write);
     const auto is_started = [&](const Access* access) {
-      return IsWrittenBefore(*access, {*init}, common, program.known());
+      return IsWrittenBefore(*access, *init, common, program.known());
     };
     if (!is_enclosed || !is_alone || !HasOwnShape(TensorOf(*init)) || !is_started(&write) ||
         !std::all_of(reads.begin(), reads.end(), [&](const Access* read) {
@@ -244,7 +228,7 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
     const auto is_only_use = [&] {
       const AccessList all = program.AccessesIn(
           [&](std::size_t, const Nest& nest) { return nest.Touches(write.buffer); });
-      return std::count_if(all->begin(), all->end(), uses) == 1;
+      return std::count_if(all.begin(), all.end(), uses) == 1;
     };
     Tensor view = cache;
     if (std::any_of(program.views().begin(), program.views().end(), is_old) && is_only_use()) {
@@ -255,13 +239,14 @@ BlockRef CacheWrite(Step& step, const Site& block, int store, const std::string&
     program.Replace(program.Locate(init->owner, Program::NestOf(*init)),
                     Redirect(init->owner, old, view));
   }
+  if (!computing.Is<Store>()) return cache->name.str();
   return program.NameOf(program.Locate(computing, block.nest));
 }
 
 void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fixed) {
   Program& program = step.program;
   RequireScopeName(step, scope);
-  const Buffer old = Nth(step, block, *program.AccessesIn(block.nest), true, 0).buffer;
+  const Buffer old = Nth(step, block, program.AccessesIn(block.nest), true, 0).buffer;
   if (program.IsVisible(old) || !program.IsTemporary(old))
     step.Refuse(fmt::format("{} is not a temporary of the function", old->name.view()));
   RequireKnownWriters(step, old);
@@ -270,10 +255,13 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   fields.memory_type = MemoryType::kAuto;
   if (fixed) {
     // One element will do if each iteration uses one, and writes it first.
-    std::vector<Access> accesses =
-        *program.AccessesIn([&](std::size_t, const Nest& nest) { return nest.Touches(old); });
-    std::erase_if(accesses, [&](const Access& access) { return !access.MayTouch(old); });
-    const Access& first = accesses[0];
+    const AccessList all =
+        program.AccessesIn([&](std::size_t, const Nest& nest) { return nest.Touches(old); });
+    AccessList accesses;
+    for (const Access& access : all) {
+      if (access.MayTouch(old)) accesses.push_back(access);
+    }
+    const Access& first = accesses.front();
     std::size_t depth = first.loops().size();
     for (const Access& access : accesses) depth = std::min(depth, CommonDepth(first, access));
     for (const Access& access : accesses) {
@@ -326,7 +314,7 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
   };
   for (std::size_t i = 0; i < program.size(); ++i) {
     if (!program.has_declarations() && !program.nest(i).Touches(old)) continue;
-    const Stmt stmt = RewriteBlocks(program.nest(i).stmt(), rule);
+    const Stmt stmt = RewriteStorage(program.nest(i).stmt(), rule);
     if (!stmt.SameAs(program.nest(i).stmt())) program.ReplaceNest(i, stmt);
   }
   const std::vector<Tensor> views = program.views();

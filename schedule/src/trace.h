@@ -18,9 +18,7 @@ void AppendWord(std::string& line, std::span<const std::int64_t> numbers);
 
 template <class... Words>
 std::string Line(const Words&... words) {
-  constexpr std::size_t kUsualLength = 48;
   std::string line;
-  line.reserve(kUsualLength);
   (AppendWord(line, words), ...);
   return line;
 }

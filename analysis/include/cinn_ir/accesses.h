@@ -4,6 +4,7 @@
 #include <cinn_ir/func.h>
 #include <cinn_ir/simplifier.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -63,7 +64,13 @@ Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order = 0);
 bool OwnsStores(const Stmt& stmt);
 
 /// How many loops are around both.
-std::size_t CommonDepth(const Access& a, const Access& b);
+inline std::size_t CommonDepth(const Access& a, const Access& b) {
+  const std::size_t most = std::min(a.loops().size(), b.loops().size());
+  if (a.domain == b.domain) return most;
+  std::size_t depth = 0;
+  while (depth < most && a.loops()[depth].var.SameAs(b.loops()[depth].var)) ++depth;
+  return depth;
+}
 
 /// One step of a reduction: `X[i] = X[i] op term`, where nothing else in it reads X.
 struct Update {

@@ -1,7 +1,7 @@
 // Sets of elements: their bounding boxes, and whether one holds another.
 #pragma once
 
-#include <cinn_ir/accesses.h>
+#include <cinn_ir/access_list.h>
 
 #include <cstddef>
 #include <optional>
@@ -41,9 +41,14 @@ Hull HullOf(const Region& region, const Simplifier& known);
 /// `part`, and are the same in all. False means "not known".
 bool Covers(const std::vector<Region>& wholes, const Region& part, const Simplifier& known);
 
+/// What is surely written when `read` runs: the region of each earlier write to its buffer that
+/// `counts`, and that no alloc or free undoes. The loops around both stand still.
+std::vector<Region> WrittenBefore(const Access& read, const AccessList& accesses,
+                                  FunctionRef<bool(const Access& write)> counts);
+
 /// Whether all that `read` reads has been written, by one of `accesses`, earlier in the same
 /// iteration of its first `depth` loops. False means "not known".
-bool IsWrittenBefore(const Access& read, const std::vector<Access>& accesses, std::size_t depth,
+bool IsWrittenBefore(const Access& read, const AccessList& accesses, std::size_t depth,
                      const Simplifier& known);
 
 }  // namespace cinn_ir

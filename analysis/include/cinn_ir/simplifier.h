@@ -81,6 +81,7 @@ class Simplifier {
   };
 
   void AddFact(Linear non_negative);
+  bool IsPlainDivision(const Expr& dividend, std::int64_t divisor) const;
   Interval AtomBounds(const Expr& atom, int fuel) const;
   Interval ExprBounds(const Expr& expr, int fuel) const;
   std::int64_t Least(const Linear& sum, int depth, std::int64_t enough) const;

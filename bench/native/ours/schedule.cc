@@ -88,13 +88,13 @@ BENCHMARK(ScheduleStepAndFunction);
 // The least that a step on immutable nodes can cost: making the nodes that are new in its result.
 void ScheduleNewNodes(benchmark::State& state) {
   IRSchedule schedule(ReadProgram());
-  std::set<const detail::Header*> old;
+  std::set<std::uint64_t> old;  // By hash: a node that was needlessly built again is not new.
   const LoweredFunc before = schedule.func();
-  ForEachNode(before, [&](const Node& node) { old.insert(node.header()); });
+  ForEachNode(before, [&](const Node& node) { old.insert(node.header()->hash); });
   schedule.Replay(Setting("step"));
   std::vector<Node> made;
   ForEachNode(schedule.func(), [&](const Node& node) {
-    if (!node.header()->Has(detail::Header::kInterned) && !old.contains(node.header()))
+    if (!node.header()->Has(detail::Header::kInterned) && old.insert(node.header()->hash).second)
       made.push_back(node);
   });
   Time(state, [&] {

@@ -58,7 +58,9 @@ class List {
     std::swap(storage_, other.storage_);
     return *this;
   }
-  ~List() { Clear(size_); }
+  ~List() {
+    if (size_ != 0) Clear(size_);
+  }
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

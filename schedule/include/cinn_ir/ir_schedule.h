@@ -16,6 +16,7 @@ namespace cinn_ir {
 namespace scheduling {
 class History;
 class Program;
+struct Site;
 }  // namespace scheduling
 
 /// A step that was refused. The schedule is as it was before it.
@@ -38,6 +39,8 @@ class LoopRef {
   Var var_;
   BlockRef block_;  ///< Where to look first.
   std::shared_ptr<const scheduling::History> made_after_;
+  /// Where that block was then, if it was looked up.
+  std::shared_ptr<const scheduling::Site> block_site_;
 };
 
 /// A step may reassociate a reduction. One that might change the result in any other way throws
