@@ -8,7 +8,7 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-Ref<ScheduleBlockRealize> WithAttrs(const ScheduleBlockRealize& realize, const AttrMap& attrs) {
+Stmt WithAttrs(const ScheduleBlockRealize& realize, const AttrMap& attrs) {
   ScheduleBlock block = *realize.block;
   block.attrs = attrs;
   return Make(ScheduleBlockRealize{realize.values, Make(std::move(block))});
@@ -28,12 +28,8 @@ void SetAttrs(Step& step, const Site& site, FunctionRef<AttrMap(const AttrMap&)>
   };
   if (std::any_of(old.begin(), old.end(), has_names))
     return step.program.Replace(site, WithAttrs(*realize, attrs));
-  const Ref<ScheduleBlockRealize> changed = WithAttrs(*realize, attrs);
-  step.program.Retouch(site, changed, [&](const Stmt& stmt) {
-    const ScheduleBlockRealize& twin = *stmt.As<ScheduleBlockRealize>();
-    return twin.block.SameAs(realize->block)
-               ? Make(ScheduleBlockRealize{twin.values, changed->block})
-               : WithAttrs(twin, attrs);
+  step.program.Retouch(site, WithAttrs(*realize, attrs), [&](const Stmt& twin) {
+    return WithAttrs(*twin.As<ScheduleBlockRealize>(), attrs);
   });
 }
 

@@ -234,6 +234,7 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
   BufferList scoped;
   for (const BufferList* touched : {&nest.effects().reads, &nest.effects().writes})
     std::copy_if(touched->begin(), touched->end(), std::back_inserter(scoped), IsScoped);
+  for (const Buffer& buffer : scoped) RequireKnownWriters(step, buffer);
   std::optional<Accesses> joined;
   for (std::size_t i = 0; i < program.size() && !scoped.empty(); ++i) {
     const Nest& other = program.nest(i);
@@ -248,6 +249,18 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
 }
 
 }  // namespace
+
+void RequireKnownWriters(const Step& step, const Buffer& buffer) {
+  const auto hides_writers = [&](const Stmt& stmt) {
+    const auto* poly = stmt.As<PolyFor>();
+    return poly != nullptr && poly->kind == ForKind::kBound && EffectsOf(stmt).MayWrite(buffer);
+  };
+  for (std::size_t i = 0; i < step.program.size(); ++i) {
+    const Nest& nest = step.program.nest(i);
+    if (nest.is_bound() && nest.Touches(buffer) && AnyStmtAtAll(nest.stmt(), hides_writers))
+      step.Refuse(fmt::format("the threads of a poly_for write {}", buffer->name.view()));
+  }
+}
 
 void RequireNoRaces(Step& step, const Program::Indices& nests) {
   if (!step.program.may_be_concurrent()) return;

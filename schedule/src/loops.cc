@@ -255,7 +255,16 @@ void Reorder(Step& step, const std::vector<Site>& loops) {
 
 Var AddUnitLoop(Step& step, const Site& site) {
   Var var = step.NewLoopVar("u", kInt32);
-  step.program.Reshape(site, site.level(), Make(For{var, 0, 1, site.stmt()}));
+  const auto around = [](const Var& counter, const Stmt& stmt) {
+    return Make(For{counter, 0, 1, stmt});
+  };
+  const Var plain(Stem(var));
+  if (HasVariable(site.owner->stmt(), plain->name, site.owner->leaves())) {
+    step.program.Reshape(site, site.level(), around(var, site.stmt()));
+  } else {
+    step.program.Retouch(site, around(var, site.stmt()),
+                         [&](const Stmt& stmt) { return around(plain, stmt); });
+  }
   return var;
 }
 

@@ -14,6 +14,11 @@
 namespace cinn_ir::scheduling {
 namespace {
 
+const Name& PlainName(const Var& var) {
+  static const auto* const kKey = new Name("plain name of a loop");
+  return var->name.Derived(*kKey, [&] { return Name(Stem(var)); });
+}
+
 /// The new variable of a loop.
 struct NewVar {
   const Var* old;
@@ -181,8 +186,7 @@ class Renamer : public Mapper<Renamer> {
   }
 
   Var Plain(const Var& var) {
-    static const auto* const kKey = new Name("plain name of a loop");
-    Name name = var->name.Derived(*kKey, [&] { return Name(Stem(var)); });
+    Name name = PlainName(var);
     // Each namesake around it has taken a suffix, or found it taken.
     for (std::size_t suffix = 0; IsOther(name) || around_.Find(name.header()) != nullptr;
          ++suffix) {
@@ -200,6 +204,30 @@ class Renamer : public Mapper<Renamer> {
   boost::unordered_flat_set<NameId> others_;
   NewVars vars_;
   detail::NameStack<Around> around_;
+};
+
+/// It replaces nothing.
+class NameFinder : public Mapper<NameFinder> {
+ public:
+  NameFinder(const Name& name, const Leaves& leaves) : name_(name), leaves_(leaves) {}
+
+  Node MapVar(const Node& var) {
+    is_found |= PlainName(static_cast<const Var&>(var)) == name_;
+    return {};
+  }
+
+  Node Map(const Node& node) {
+    const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr;
+    if (leaf == nullptr) return MapInside(node);
+    is_found |= std::ranges::find(leaf->variables, name_.header()) != leaf->variables.end();
+    return {};
+  }
+
+  bool is_found = false;
+
+ private:
+  const Name& name_;
+  const Leaves& leaves_;
 };
 
 /// Stores and blocks are told apart by their addresses.
@@ -248,6 +276,12 @@ Node Replaced(const Node& node, const Substitution& values, const Leaves& leaves
 }
 
 Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves) { return Renamer(leaves).Rename(stmt); }
+
+bool HasVariable(const Stmt& stmt, const Name& name, const Leaves& leaves) {
+  NameFinder finder(name, leaves);
+  finder.Run(stmt);
+  return finder.is_found;
+}
 
 Node OuterLoopIn(const Node& node) {
   const std::vector<Node> names = FreeNames(node);

@@ -53,6 +53,9 @@ inline Stmt Replaced(const Stmt& stmt, const Substitution& values, const Leaves&
 /// Gives each loop its plain name, with a suffix where that would hide another.
 Stmt WithPlainNames(const Stmt& stmt, const Leaves& leaves = {});
 
+/// Whether `stmt` defines or uses a variable of this plain name.
+bool HasVariable(const Stmt& stmt, const Name& name, const Leaves& leaves);
+
 /// The variable of a loop that is not inside `node`, if it names any; else an empty handle.
 Node OuterLoopIn(const Node& node);
 

@@ -20,6 +20,8 @@ void SyncThreads(Step& step, const Site& site, bool after);
 /// The concurrent loops of these nests compute what they would if they were serial. Every other
 /// check reasons about the serial order, so this follows each step that moves something.
 void RequireNoRaces(Step& step, const Program::Indices& nests);
+/// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
+void RequireKnownWriters(const Step& step, const Buffer& buffer);
 
 // compute_at.cc
 void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_loops);

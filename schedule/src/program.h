@@ -63,8 +63,8 @@ class Program {
   /// The same, and quicker, if `stmt` has the same blocks in the same order and the same effects,
   /// and no loop inside it has a new kind.
   void Reshape(const Site& site, std::size_t level, const Stmt& stmt);
-  /// Quicker still, if `changed` is `edit` of the last statement, with the same names and accesses.
-  /// The nest as the user sees it is edited too, which spares naming all its loops again.
+  /// Quicker still, if `changed` stands for the last statement and no name has to change. `edit`
+  /// does the same to the nest as the user sees it, which spares naming all its loops again.
   void Retouch(const Site& site, const Stmt& changed, FunctionRef<Stmt(const Stmt&)> edit);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);

@@ -95,19 +95,6 @@ Stmt WithBlock(const Site& site, std::size_t level, const Stmt& block) {
   return result;
 }
 
-/// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
-void RequireKnownWriters(const Step& step, const Buffer& buffer) {
-  const auto hides_writers = [&](const Stmt& stmt) {
-    const auto* poly = stmt.As<PolyFor>();
-    return poly != nullptr && poly->kind == ForKind::kBound && EffectsOf(stmt).MayWrite(buffer);
-  };
-  for (std::size_t i = 0; i < step.program.size(); ++i) {
-    const Nest& nest = step.program.nest(i);
-    if (nest.is_bound() && nest.Touches(buffer) && AnyStmtAtAll(nest.stmt(), hides_writers))
-      step.Refuse(fmt::format("the threads of a poly_for write {}", buffer->name.view()));
-  }
-}
-
 }  // namespace
 
 BlockRef CacheRead(Step& step, const Site& block, int load, const std::string& scope) {

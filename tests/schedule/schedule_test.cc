@@ -4,6 +4,7 @@
 #include <cinn_ir/parser.h>
 #include <cinn_ir/substitute.h>
 #include <cinn_ir/traverse.h>
+#include <cinn_ir/verify.h>
 #include <gmock/gmock.h>
 
 #include "schedule/results.h"
@@ -275,6 +276,22 @@ TEST(Schedule, ANewKindOrAnnotationReachesOnlyItsOwnCopyOfASharedStatement) {
   })");
 }
 
+TEST(Schedule, AUnitLoopHidesNoNameWheneverTheFunctionIsAskedFor) {
+  for (const std::string name : {"u", "n"}) {
+    const LoweredFunc func = ParseFunc("function f (out B: int32[4], " + name +
+                                       ": int32) {\nfor (i, 0, 4) B[i] = " + name + "\n}");
+    IRSchedule asked(func);
+    for (int i = 0; i < 3; ++i) {
+      asked.Split(asked.AddUnitLoop("B"), {1});
+      Verify(asked.func());
+      asked.AddUnitLoop(asked.GetLoop("B", 0));
+      EXPECT_EQ(Discrepancy(func, asked.func()), "");
+    }
+    EXPECT_IR_EQ(asked.func(), Try(func, asked.trace()).first);
+    EXPECT_EQ(Discrepancy(func, Try(func, "add_unit_loop B 0").first), "");
+  }
+}
+
 TEST(Schedule, GetGivesALoopAsItStandsInTheFunction) {
   IRSchedule schedule(Parse(R"(function f (out B: int32[4, 4]) {
     for (u, 0, 4) for (j, 0, u) B[u, j] = u
@@ -391,7 +408,7 @@ TEST(Schedule, NamesEachLoopOfADeepNestOfNamesakes) {
   std::string text;
   for (int i = 0; i < kDepth; ++i) text += "for (i, 0, 1) ";
   IRSchedule schedule(Parse("function f (out B: int32[1]) { " + text + "B[i] = 1 }"));
-  schedule.AddUnitLoop(schedule.GetLoop("B", 0));
+  schedule.Reorder("B", {1, 0});
   EXPECT_THAT(Print(schedule.func()), testing::HasSubstr("B[i_999] = 1"));
 }
 

@@ -188,6 +188,19 @@ TEST(Unusual, MindsTheThreadsOfAPolyFor) {
   }
 }
 
+TEST(Unusual, MovesNoReadOfACopyThatAThreadOfAPolyForWrote) {
+  const std::string body =
+      "buffer L: int32[4] @local\n"
+      "thread_bind[threadIdx.x] poly_for (t, 0, t < 4, 1) L[t] = A[t]\n"
+      "thread_bind[threadIdx.x] for (i, 0, 4) T[i] = L[i]\n"
+      "for (i, 0, 4) B[i] = T[i]";
+  for (const char* step :
+       {"compute_inline T", "compute_at T B 0", "split T 0 2,2", "cache_read T 0 global"}) {
+    EXPECT_THAT(RefusalIn(body, step), HasSubstr("the threads of a poly_for write L")) << step;
+  }
+  EXPECT_EQ(RefusalIn(body, "split B 0 2,2"), "");
+}
+
 TEST(Unusual, InlinesIntoAPolyForOnlyWhatMeansTheSameThere) {
   const auto refusal = [](const std::string& value, const std::string& reader) {
     return RefusalIn("for (i, 0, 4) T[i] = " + value + "\n" + reader, "compute_inline T");
