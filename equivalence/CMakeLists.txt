@@ -9,6 +9,7 @@ cinn_ir_add_library(
   src/extract_access.cc
   src/extract_expr.cc
   src/extract_stmt.cc
+  src/extract_types.cc
   src/extractor.cc
   src/families.cc
   src/findings.cc

@@ -15,6 +15,12 @@ namespace {
 
 [[noreturn]] void CannotRun(const std::string& why) { throw RunError(RunFault::kCannotRun, why); }
 
+/// An unknown type does not say how many lanes a value has, nor how far it widens.
+[[noreturn]] void ThrowUntyped(const Expr& expr) {
+  CannotRun(fmt::format("the type of {} is unknown; declare that of each variable in it",
+                        PrintBrief(expr)));
+}
+
 Type ValueType(Type type) { return type.bits() > 0 ? LaneType(type) : type; }
 
 }  // namespace
@@ -42,6 +48,7 @@ Binding Evaluator::Compute(const Var& var, const Expr& value, bool is_index) {
   const int lanes = var.type().pointers() > 0
                         ? 1
                         : std::max(var.type().lanes(), value.defined() ? value.type().lanes() : 1);
+  if (lanes > 1 && var.type().is_unknown()) ThrowUntyped(var);
   if (lanes > 1) binding.lanes = std::make_shared<std::vector<Value>>();
   for (int lane = 0; lane < lanes; ++lane) {
     if (value.defined())
@@ -198,6 +205,8 @@ Value Evaluator::Compound(const Expr& expr, int lane, bool is_index) {
     };
     return IsLink(op->a) ? FoldChain(expr, of, extend) : extend(of(op->a), expr);
   }
+  if (expr.type().is_unknown() && (expr.Is<Select>() || expr.Is<Ramp>() || expr.Is<Broadcast>()))
+    ThrowUntyped(expr);
   switch (expr.kind()) {
     case Kind::kLoad:
       return Read(Locate(expr.As<Load>()->tensor, expr.As<Load>()->indices, lane));
@@ -321,7 +330,8 @@ Value Evaluator::Invoke(const Call& call, int lane, bool is_index) {
   for (const Expr& argument : call.read_args) {
     if (!argument.Is<StringImm>()) arguments.push_back(Evaluate(argument, lane, is_index));
   }
-  if (BuiltinArity(call.name) == arguments.size()) return CallMaths(call.name.view(), arguments);
+  if (BuiltinArity(call.name) == arguments.size())
+    return Convert(CallMaths(call.name.view(), arguments), ValueType(call.type));
   if (call.effect != Effect::kPure) ++impure_calls_;
   if (IsBuiltinCallee(call.name)) {
     const std::uint64_t bits = random_();

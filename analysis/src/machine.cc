@@ -1,6 +1,7 @@
 #include "machine.h"
 
 #include <cinn_ir/effects.h>
+#include <cinn_ir/expr_queries.h>
 #include <cinn_ir/pool_vector.h>
 #include <cinn_ir/stack.h>
 #include <fmt/core.h>
@@ -66,10 +67,26 @@ class Machine {
            !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
   }
 
-  bool HasBarrier(const Stmt& stmt) {
-    const auto [entry, is_new] = has_barrier_.emplace(stmt.header(), false);
-    if (is_new) entry->second = EffectsOf(stmt).has_barrier;
+  /// Whether threads must go through `stmt` together: to meet at a barrier, or to get one buffer.
+  bool NeedsStep(const Stmt& stmt) {
+    const auto [entry, is_new] = needs_step_.emplace(stmt.header(), false);
+    if (is_new) entry->second = EffectsOf(stmt).has_barrier || DeclaresShared(stmt);
     return entry->second;
+  }
+
+  /// Whether a shared buffer is declared in `stmt`, with only blocks and thread loops around it.
+  static bool DeclaresShared(const Stmt& stmt) {
+    const auto declares = [](const Stmt& inner) {
+      const auto* declaration = inner.As<DeclareBuffer>();
+      return declaration != nullptr
+                 ? IsOneForAll(declaration->buffer) && !IsPrivateTo(declaration->buffer, {})
+                 : WithStack([&] { return DeclaresShared(inner); });
+    };
+    if (const auto* block = stmt.As<Block>()) return std::ranges::any_of(block->stmts, declares);
+    if (const auto* realize = stmt.As<ScheduleBlockRealize>())
+      return declares(realize->block->body);
+    const auto* loop = stmt.As<For>();
+    return loop != nullptr && IsThreadLoop(*AsLoop(stmt)) && declares(loop->body);
   }
 
   void Scoped(FunctionRef<void()> run) {
@@ -85,7 +102,8 @@ class Machine {
     const auto* loop = stmt.As<For>();
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
-    const Type type = var.type().is_integer() ? LaneType(var.type()) : kInt64;
+    const Type type = LaneType(loop != nullptr ? CounterType(var, loop->begin, loop->end)
+                                               : CounterType(var, poly->init, poly->step));
     const Value value =
         Convert(Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
     const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
@@ -117,7 +135,7 @@ class Machine {
     if (!IsConcurrent(loop.kind))
       return Iterate(Start(stmt), [&](std::int64_t) { Run(loop.body); });
     const Memory::Thread outer = memory_.thread();
-    if (IsThreadLoop(loop) && HasBarrier(stmt)) {
+    if (IsThreadLoop(loop) && NeedsStep(stmt)) {
       std::vector<Thread> threads = {{outer, eval_.bindings()}};
       return RunInStep(stmt, threads);
     }
@@ -158,7 +176,7 @@ class Machine {
   void RunInStep(const Stmt& stmt, std::vector<Thread>& threads) {
     if (threads.empty()) return;
     if (IsBarrier(stmt)) return memory_.Barrier();
-    if (!HasBarrier(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
+    if (!NeedsStep(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
     const std::size_t names = threads.front().bindings.size();
     Scoped([&] { WithStack([&] { DispatchInStep(stmt, threads); }); });
     for (Thread& thread : threads) thread.bindings.PopTo(names);
@@ -327,7 +345,7 @@ class Machine {
 
   Evaluator& eval_;
   Memory& memory_;
-  std::map<const Header*, bool> has_barrier_;
+  std::map<const Header*, bool> needs_step_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/rewriter.h>
 #include <cinn_ir/substitute.h>
+#include <cinn_ir/visitor.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -181,6 +182,35 @@ IntegersByUse::IntegersByUse(const LoweredFunc& func)
 
 bool IntegersByUse::MayBeFloat(const Expr& expr) const {
   return !IntegerSearch([&](const Expr& var) { return integers_.contains(var.header()); }).In(expr);
+}
+
+std::unordered_set<const Header*> BuffersPassedThrough(const LoweredFunc& func) {
+  std::unordered_set<const Header*> written;
+  std::unordered_set<const Header*> read;
+  std::unordered_set<const Header*> addressed;
+  ForEachNode(func, [&](const Node& stmt) {
+    if (!IsStmt(stmt.kind())) return;
+    const auto* store = stmt.As<Store>();
+    const Header* const own = store != nullptr ? store->tensor->buffer.header() : nullptr;
+    if (own != nullptr) written.insert(own);
+    const auto note = [&](const Node& node) {
+      if (const auto* load = node.As<Load>()) {
+        if (load->tensor->buffer.header() != own) read.insert(load->tensor->buffer.header());
+      } else if (const auto* intrinsic = node.As<IntrinsicOp>()) {
+        for (const Expr& operand : intrinsic->operands) {
+          if (operand.Is<Load>()) addressed.insert(operand.As<Load>()->tensor->buffer.header());
+        }
+      }
+      return false;
+    };
+    ForEachChild(stmt, [&](const Node& child, Role role) {
+      if (role == Role::kValue && IsExpr(child.kind())) AnyNode(Downcast<Expr>(child), note);
+    });
+  });
+  std::erase_if(read, [&](const Header* buffer) {
+    return !written.contains(buffer) || addressed.contains(buffer);
+  });
+  return read;
 }
 
 }  // namespace cinn_ir::detail

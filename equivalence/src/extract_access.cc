@@ -178,16 +178,19 @@ Extractor::Operand Extractor::Checked(const Operand& index, const Expr& extent) 
     Operation& sum = model_.operations[index.operation];
     const auto is_small = [&](int operand) {
       const Operation& offset = model_.operations[operand];
-      return offset.form == Form::kConstant && std::abs(offset.constant.integer) < kSmallOffset;
+      return offset.form == Form::kConstant && offset.constant.integer > -kSmallOffset &&
+             offset.constant.integer < kSmallOffset;
     };
     if (sum.form == Form::kApply && sum.op.kind == Kind::kAdd &&
         std::ranges::any_of(sum.operands, is_small))
-      sum.may_trap = false;
+      sum.traps = 0;
   }
-  return Apply({kInRange}, index.type, {index, {kInt64, extent, known_.Bounds(extent)}}, true);
+  return Apply({kInRange}, index.type, {index, {kInt64, extent, known_.Bounds(extent)}},
+               kBadOperand);
 }
 
 Extractor::Operand Extractor::LoadFrom(const Load& load) {
+  RequireKnownLanes(load.tensor, load.indices);
   std::vector<Operand> indices = Indices(load.indices);
   std::vector<Expr> known;
   for (const Operand& index : indices) {
@@ -242,12 +245,15 @@ Extractor::Operand Extractor::LoadIndirect(const IndirectLoad& load, Mode mode) 
     return Apply({.kind = Kind::kIndirectLoad, .table = load.pointer}, table->type, {offset});
   }
   const detail::ScopedValue lane(draft_->lane, offset.index);
-  return Separately([&] { return Translate(load.pointer, mode); });
+  const detail::ScopedValue in_vector(draft_->in_vector, true);
+  // The vector is data, even where its lane is an index.
+  return Separately([&] { return Translate(load.pointer, std::min(mode, Mode::kLet)); });
 }
 
 void Extractor::EmitStore(const Store& store, const Expr& lane, FunctionRef<Operand()> value) {
   Emit([&] {
-    draft_->lane = lane;
+    draft_->SetLane(lane);
+    RequireKnownLanes(store.tensor, store.indices);
     ArrayAccess access;
     const auto compute = [&] {
       Operand result = value();
@@ -362,7 +368,7 @@ void Extractor::WalkVectorStore(const Store& store) {
     const Expr lane = EnterLanes(lanes);
     bool is_spread = store.tensor->type.lanes() > 1;
     Emit([&] {
-      draft_->lane = lane;
+      draft_->SetLane(lane);
       for (const Operand& index : Indices(store.indices)) {
         if (!index.index.defined()) continue;
         Linear sum = known_.Linearize(index.index);
@@ -381,10 +387,7 @@ void Extractor::WalkVectorStore(const Store& store) {
 
 void Extractor::WalkStore(const Store& store) {
   if (store.value.type().lanes() > 1) return WalkVectorStore(store);
-  if (std::ranges::any_of(store.indices, [](const Expr& x) { return x.type().lanes() > 1; }) ||
-      AnyNode(store.value, [&](const Node& node) {
-        return store.value.type().is_unknown() && (node.Is<Ramp>() || node.Is<Broadcast>());
-      })) {
+  if (std::ranges::any_of(store.indices, [](const Expr& x) { return x.type().lanes() > 1; })) {
     throw Undecided(fmt::format("a vector of an unknown type is stored; {}",
                                 HintToDeclare(model_.arrays[ViewOf(store.tensor).array])));
   }

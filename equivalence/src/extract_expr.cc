@@ -23,16 +23,10 @@ Interval ValuesOf(Type type) {
   return {0, type.bits() == 64 ? half : half * 2 - 1};
 }
 
-/// A float literal tells the type of what it meets; an integer one does not, as integers widen.
-Type Meet(Type a, Type b) {
-  if (a.is_unknown() && b.is_float()) return b;
-  if (b.is_unknown() && a.is_float()) return a;
-  return CommonType(a, b).value_or(kUnknownType);
-}
-
 }  // namespace
 
 Extractor::Operand Extractor::Translate(const Expr& expr, Mode mode) {
+  RequireKnownLanes(expr);
   if (expr.Is<VarNode>()) return Variable(expr);
   if (expr.kind() >= Kind::kIntImm && expr.kind() <= Kind::kFloatImm) {
     return Literal(detail::Value::Of(expr));
@@ -87,8 +81,8 @@ int Extractor::AsData(const Operand& value) {
 }
 
 Extractor::Operand Extractor::Apply(const Operator& op, Type type,
-                                    const std::vector<Operand>& operands, bool may_trap) {
-  Operation operation{.form = Form::kApply, .type = type, .op = op, .may_trap = may_trap};
+                                    const std::vector<Operand>& operands, std::uint8_t traps) {
+  Operation operation{.form = Form::kApply, .type = type, .op = op, .traps = traps};
   for (const Operand& operand : operands) operation.operands.push_back(AsData(operand));
   if (op.kind == Kind::kMinus) {
     const Operation& inner = model_.operations[operation.operands[0]];
@@ -180,9 +174,11 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
     if (type.is_unknown() && b.type.is_uint())
       Beyond(PrintBrief(source) + ", whose type is not declared");
     const Operator negation{Kind::kMinus, type.is_unknown() ? kVoid : kUnknownType};
-    return Apply({Kind::kAdd}, type, {a, Apply(negation, b.type, {b})}, may_overflow);
+    return Apply({Kind::kAdd}, type, {a, Apply(negation, b.type, {b})},
+                 may_overflow ? kOverflowOfDifference : 0);
   }
-  return Apply({kind}, type, {a, b}, may_overflow || (divides && !b.index.defined()));
+  return Apply({kind}, type, {a, b},
+               (may_overflow ? kOverflow : 0) | (divides && !b.index.defined() ? kBadOperand : 0));
 }
 
 Extractor::Operand Extractor::Separately(FunctionRef<Operand()> translate) {
@@ -256,15 +252,27 @@ Extractor::Operand Extractor::Logic(const Expr& expr, Mode mode) {
   return Choose(a, side, kBool, mode);
 }
 
-Extractor::Operand Extractor::Invoke(const Call& call) {
+/// An operand that is the same in all lanes.
+Extractor::Operand Extractor::Scalar(const Expr& expr, Mode mode) {
+  const detail::ScopedValue scalar(draft_->in_vector, false);
+  return Translate(expr, mode);
+}
+
+Extractor::Operand Extractor::Invoke(const Call& call, Mode mode) {
   if (call.effect != Effect::kPure || !call.write_args.empty() || !call.attrs.empty()) {
     if (call.effect != Effect::kSideEffects)
       Beyond(fmt::format("the call to {}", call.name.view()));
     Beyond(fmt::format("the call to {}; if it is pure, write `@effect(pure)` after it",
                        call.name.view()));
   }
+  const bool is_builtin = IsBuiltinCallee(call.name);
+  // Only a built-in function is known to work lane by lane.
+  if (!is_builtin && call.type.lanes() > 1)
+    Beyond(fmt::format("the call to {}, which gives a vector", call.name.view()));
+  if (mode == Mode::kLet) mode = Mode::kData;
   std::vector<Operand> operands;
-  for (const Expr& argument : call.read_args) operands.push_back(Translate(argument, Mode::kData));
+  for (const Expr& argument : call.read_args)
+    operands.push_back(is_builtin ? Translate(argument, mode) : Scalar(argument, mode));
   const std::string_view name = call.name.view();
   const bool shifts = name.ends_with("_shift") && operands.size() == 2;
   for (const Operand& operand : operands) {
@@ -272,19 +280,31 @@ Extractor::Operand Extractor::Invoke(const Call& call) {
   }
   const bool may_trap = shifts && !(operands[1].index.defined() && operands[1].range.min >= 0 &&
                                     operands[1].range.max < std::max(operands[0].type.bits(), 8));
-  // What a built-in function gives follows from its operands, which a dump may know better.
   const Type type = LaneOf(call.type);
-  return Apply({Kind::kCall, IsBuiltinCallee(call.name) ? kUnknownType : type, call.name}, type,
-               operands, may_trap);
+  if (!is_builtin) {
+    if (draft_->in_vector && type.is_unknown())
+      Beyond(fmt::format("the call to {}, which may give a vector", name));
+    return Apply({Kind::kCall, type, call.name}, type, operands, may_trap ? kBadOperand : 0);
+  }
+  // What it gives follows from its operands, which a dump may know better.
+  Type own = operands.empty() ? type : operands[0].type;
+  for (const Operand& operand : operands)
+    own = CommonType(own, operand.type).value_or(kUnknownType);
+  if (DefaultCall(call.name, {0.0f}).type == kBool) own = kBool;
+  return Convert(
+      Apply({Kind::kCall, kUnknownType, call.name}, own, operands, may_trap ? kBadOperand : 0),
+      type, Mode::kData);
 }
 
 /// Emits an init and an update before the statement that is being built, and reads their result.
-Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
+Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type, Mode mode) {
   const Kind kind = detail::CombinerOf(reduce.op);
   if (IsConditional() || !waiting_.empty()) Beyond("a Reduce that data or threads decide to run");
   if (type.is_unknown()) Beyond("a Reduce of an unknown type");
   const int total = AddInternal(type);
   const Expr lane = draft_->lane;
+  const bool in_vector = draft_->in_vector;
+  if (mode == Mode::kLet) mode = Mode::kData;
   const Scope scope(*this);
   const Statement& outer = draft_->statement;
   const auto first = std::ssize(guards_);
@@ -293,9 +313,10 @@ Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
   }
   Emit([&] {
     draft_->lane = lane;
+    draft_->in_vector = in_vector;
     const Kind chain = kind == Kind::kSub ? Kind::kAdd : kind == Kind::kDiv ? Kind::kMul : kind;
     Write(AccessTo(total, {}), reduce.init.defined()
-                                   ? Convert(Translate(reduce.init, Mode::kData), type, Mode::kData)
+                                   ? Convert(Translate(reduce.init, mode), type, Mode::kData)
                                    : Literal(detail::EmptyReduction(chain, type)));
   });
   {
@@ -312,6 +333,7 @@ Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type) {
     }
     Emit([&] {
       draft_->lane = lane;
+      draft_->in_vector = in_vector;
       const Operand old = Read(AccessTo(total, {}));
       Write(AccessTo(total, {}),
             Binary(kind, old, Translate(reduce.body, Mode::kData), Mode::kData, reduce.body));
@@ -343,7 +365,7 @@ Extractor::Operand Extractor::Compound(const Expr& expr, Mode mode) {
       const Operand value = of(expr.As<Minus>()->value);
       if (!value.index.defined())
         return Apply({Kind::kMinus}, value.type, {value},
-                     mode == Mode::kIndex && value.type.is_integer());
+                     mode == Mode::kIndex && value.type.is_integer() ? kOverflow : 0);
       return Binary(Kind::kSub, {value.type, Int(0), {0, 0}}, value, mode, expr);
     }
     case Kind::kNot: {
@@ -358,25 +380,28 @@ Extractor::Operand Extractor::Compound(const Expr& expr, Mode mode) {
       const auto side = [&](bool holds) {
         return of(holds ? select.true_value : select.false_value);
       };
-      return Choose(of(select.condition), side, LaneOf(expr.type()), mode);
+      const Type type = DeclaredType(expr);
+      if (type.is_unknown())
+        assumptions_.Add("the two values of a select have one type, where it is not declared");
+      return Choose(of(select.condition), side, type, mode);
     }
     case Kind::kRamp: {
-      const Operand base = of(expr.As<Ramp>()->base);
-      const Operand stride = of(expr.As<Ramp>()->stride);
+      const Operand base = Scalar(expr.As<Ramp>()->base, mode);
+      const Operand stride = Scalar(expr.As<Ramp>()->stride, mode);
       const Operand lane = {kInt32, draft_->lane, {0, expr.As<Ramp>()->lanes - 1}};
       const Operand step = Binary(Kind::kMul, stride, Convert(lane, stride.type, mode), mode, expr);
       return Binary(Kind::kAdd, base, step, mode, expr);
     }
     case Kind::kBroadcast:
-      return of(expr.As<Broadcast>()->value);
+      return Scalar(expr.As<Broadcast>()->value, mode);
     case Kind::kSum:
       return chain(Kind::kAdd, expr.As<Sum>()->operands);
     case Kind::kProduct:
       return chain(Kind::kMul, expr.As<Product>()->operands);
     case Kind::kCall:
-      return Invoke(*expr.As<Call>());
+      return Invoke(*expr.As<Call>(), mode);
     case Kind::kReduce:
-      return Fold(*expr.As<Reduce>(), LaneOf(expr.type()));
+      return Fold(*expr.As<Reduce>(), LaneOf(expr.type()), mode);
     default:
       Beyond(PrintBrief(expr));
   }

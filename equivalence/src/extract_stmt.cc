@@ -17,21 +17,6 @@ const Store* OnlyStore(const Body& body) {
   return body->stmts.size() == 1 ? body->stmts[0].As<Store>() : nullptr;
 }
 
-/// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
-bool CountsInIntegers(const Expr& condition) {
-  const BinaryOp* op = AsBinary(condition);
-  if (condition.header()->heavy()) return true;
-  if (op == nullptr)
-    return !IsLeaf(condition.kind()) && !condition.Is<Load>() &&
-           AnyNode(condition, [](const Node& node) {
-             return node.header()->type.is_integer() &&
-                    (node.kind() <= Kind::kFloorMod || node.Is<Minus>() || node.Is<Sum>() ||
-                     node.Is<Product>());
-           });
-  return (condition.type().is_integer() && condition.kind() <= Kind::kFloorMod) ||
-         CountsInIntegers(op->a) || CountsInIntegers(op->b);
-}
-
 }  // namespace
 
 void Extractor::Walk(const Stmt& stmt) {
@@ -66,19 +51,24 @@ void Extractor::Dispatch(const Stmt& stmt) {
   if (const auto* declaration = stmt.As<DeclareTensor>()) {
     const Tensor& view = declaration->tensor;
     Binding binding = Find(view->buffer);
-    if (view->shape) binding.shape = Extents(view->shape, view->type);
+    if (view->shape) {
+      binding.shape = Extents(view->shape, view->type);
+      RequireExtents(view->name, *binding.shape);
+    }
     return Bind(view, std::move(binding));
   }
   const Scope scope(*this);
   if (const auto* block = stmt.As<Block>()) {
     for (const Stmt& inner : block->stmts) Walk(inner);
   } else if (const auto* loop = stmt.As<For>()) {
-    const Expr begin = Held(IndexNow(loop->begin), loop->var, {loop->begin.type()}).index;
-    ModelLoop made = NewLoop(loop->var->name, begin, IndexNow(loop->end).index);
+    const Operand begin = Held(IndexNow(loop->begin), loop->var, {loop->begin.type()});
+    const Operand end = IndexNow(loop->end);
+    const Type type = loop->var.type().is_unknown() ? Meet(begin.type, end.type) : loop->var.type();
+    ModelLoop made = NewLoop(loop->var->name, begin.index, end.index);
     made.kind = loop->kind;
     made.axis = loop->thread_axis;
     WalkLoop(stmt, made, [&](const ModelLoop& entered) {
-      Bind(loop->var, {.value = Counter(entered, loop->var.type())});
+      Bind(loop->var, {.value = Counter(entered, type)});
       Walk(loop->body);
     });
   } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
@@ -132,13 +122,16 @@ void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
 
 /// Counts the iterations from 0, which needs a condition that can only turn false.
 void Extractor::WalkPolyFor(const Stmt& stmt, const PolyFor& poly) {
-  const Expr init = Held(IndexNow(poly.init), poly.var, {poly.init.type()}).index;
+  const Operand first = Held(IndexNow(poly.init), poly.var, {poly.init.type()});
+  const Expr& init = first.index;
+  const Type type =
+      poly.var.type().is_unknown() ? Meet(first.type, LaneOf(poly.step.type())) : first.type;
   const std::int64_t step = AsInteger(poly.step).value_or(0);
   if (step == 0) Beyond("a poly_for whose step is no literal");
   if (step < 0 && poly.var.type() == kUInt64) Beyond("a uint64 poly_for with a negative step");
   const auto bind = [&](const ModelLoop& loop) {
     const Expr value = Tidy(Plus(init, Times(loop.bounds.var, Int(step))), known_);
-    Bind(poly.var, {.value = {LaneOf(poly.var.type()), value, known_.Bounds(value)}});
+    Bind(poly.var, {.value = {type, value, known_.Bounds(value)}});
   };
   Expr count;
   {
@@ -236,9 +229,10 @@ int Extractor::AddPredicate(FunctionRef<Operand()> condition) {
 void Extractor::WalkDataBranch(const Expr& condition, const IfThenElse& branch) {
   const Store* first = OnlyStore(branch.then_case);
   const Store* second = OnlyStore(branch.else_case);
-  if (first != nullptr && second != nullptr && !CountsInIntegers(condition) &&
-      first->tensor.SameAs(second->tensor) && first->value.type() == second->value.type() &&
-      std::ranges::equal(first->indices, second->indices, SameExpr)) {
+  if (first != nullptr && second != nullptr && first->tensor.SameAs(second->tensor) &&
+      first->value.type() == second->value.type() &&
+      std::ranges::equal(first->indices, second->indices, SameExpr) &&
+      !CountsInIntegers(condition)) {
     return WalkStore(
         {first->tensor, first->indices, Make(Select{condition, first->value, second->value})});
   }
@@ -265,7 +259,7 @@ void Extractor::WalkLet(const Let& let) {
     const Expr lane = EnterLanes(lanes);
     if (lanes > 1) binding.lane = Downcast<Ref<VarNode>>(lane);
     Emit([&] {
-      draft_->lane = lane;
+      draft_->SetLane(lane);
       const auto value = [&] {
         const Operand given = Translate(let.value, Mode::kLet);
         Suggest(given, type);

@@ -52,7 +52,7 @@ Model Extractor::Run(const FuncNode& func, Side side) && {
   for (const Signature::Entity& entity : signature_.entities[side]) {
     if (entity.symbol != kNone) {
       const auto& [var, range] = signature_.symbols[entity.symbol];
-      Bind(entity.node, {.value = {LaneOf(entity.node.header()->type), var, range}});
+      Bind(entity.node, {.value = {LaneOf(entity.type), var, range}});
       continue;
     }
     model_.arrays[entity.array].direction = entity.direction;
@@ -128,24 +128,32 @@ std::optional<std::vector<Expr>> Extractor::Extents(const Shape& shape, Type typ
   return extents;
 }
 
+void Extractor::RequireExtents(const Name& name, const std::vector<Expr>& shape) {
+  for (const Expr& extent : shape) {
+    if (extent.Is<IntImm>() && *AsInteger(extent) >= 0) continue;
+    Emit([&] {
+      Require(Make(GE{extent, Int(0)}), RunFault::kOutOfRange,
+              [&] { return fmt::format("{} has a negative extent", name.view()); });
+    });
+  }
+}
+
 void Extractor::Declare(const Buffer& buffer) {
   RequireRowMajor(*buffer);
   Array array{buffer->name.str(), buffer->type, Extents(buffer->shape, buffer->type)};
   if (array.shape) {
     array.rank = array.shape->size();
-    for (const Expr& extent : *array.shape) {
-      if (extent.Is<IntImm>() && *AsInteger(extent) >= 0) continue;
-      Emit([&] {
-        Require(Make(GE{extent, Int(0)}), RunFault::kOutOfRange,
-                [&] { return fmt::format("{} has a negative extent", array.name); });
-      });
-    }
+    RequireExtents(buffer->name, *array.shape);
   }
   if (IsPrivateTo(buffer, "blockIdx.x")) array.copies = Array::Copies::kPerBlock;
   if (IsPrivateTo(buffer, {})) array.copies = Array::Copies::kPerThread;
   if (const std::optional<Array::Copies> named = CopiesByName(*buffer)) {
     if (named != Array::Copies::kOne) array.copies = *named;
     array.hides_scope = true;
+  }
+  if (array.copies == Array::Copies::kPerBlock && !array.hides_scope &&
+      std::ranges::any_of(loops_, [&](int loop) { return model_.loops[loop].is_thread(); })) {
+    Beyond(fmt::format("{}, which threads declare and share with no barrier", array.name));
   }
   Binding binding;
   binding.shape = array.shape;
@@ -225,7 +233,7 @@ void Extractor::Emit(FunctionRef<void()> build) {
   Statement& statement = draft.statement;
   if (!statement.write && !statement.is_barrier && statement.reads.empty() &&
       statement.requirements.empty() && std::ranges::none_of(draft.operations, [&](int id) {
-        return model_.operations[id].may_trap;
+        return model_.operations[id].traps != 0;
       })) {
     return;
   }
@@ -267,7 +275,7 @@ void Extractor::Require(const Expr& condition, RunFault fault, FunctionRef<std::
 int Extractor::AddOperation(Operation operation) {
   deadline_.Tick();
   operation.under = draft_->under;
-  if (operation.may_trap) operation.conditions = draft_->conditions;
+  if (operation.traps != 0) operation.conditions = draft_->conditions;
   for (const int operand : operation.operands) ++model_.operations[operand].uses;
   draft_->operations.push_back(static_cast<int>(model_.operations.size()));
   model_.operations.push_back(std::move(operation));

@@ -1,5 +1,6 @@
 // Builds the model of one function. extractor.cc keeps the books, extract_stmt.cc walks statements,
-// extract_expr.cc walks expressions, and extract_access.cc turns loads and stores into accesses.
+// extract_expr.cc walks expressions, extract_access.cc turns loads and stores into accesses, and
+// extract_types.cc minds what a dump leaves undeclared.
 #pragma once
 
 #include <cinn_ir/function_ref.h>
@@ -47,7 +48,15 @@ class Extractor {
     int under = kNone;
     std::vector<std::pair<int, bool>> conditions = {};
     Expr lane = {};
+    bool in_vector = false;  ///< Whether `lane` picks a lane of what is being translated.
+    std::map<const detail::Header*, Type> types = {};
     std::map<std::pair<const detail::Header*, Mode>, Operand> remembered = {};
+
+    /// Takes what EnterLanes gave.
+    void SetLane(const Expr& entered) {
+      lane = entered;
+      in_vector = !entered.Is<IntImm>();
+    }
   };
 
   /// When it ends, so do the names, loops and guards that came after its start.
@@ -75,6 +84,7 @@ class Extractor {
   const Binding& Find(const Node& name) const;
   int AddArray(Array array);
   int AddInternal(Type type, int lanes = 1);
+  void RequireExtents(const Name& name, const std::vector<Expr>& shape);
   void Declare(const Buffer& buffer);
   std::optional<std::vector<Expr>> Extents(const Shape& shape, Type type);
   ModelLoop NewLoop(const Name& name, const Expr& begin, const Expr& end);
@@ -92,6 +102,18 @@ class Extractor {
                const std::string& tensor = {}, const std::vector<Expr>& element = {});
   int AddOperation(Operation operation);
   bool IsConditional() const { return predicate_ != kNone || !draft_->conditions.empty(); }
+
+  // extract_types.cc
+  /// A float literal tells the type of what it meets; an integer one does not, as integers widen.
+  static Type Meet(Type a, Type b);
+  /// The type of a lane of `expr`, given what only the other function declares.
+  Type DeclaredType(const Expr& expr);
+  Type InferredType(const Expr& expr);
+  /// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
+  bool CountsInIntegers(const Expr& condition);
+  /// No vector stands where an unknown type hides it, nor a tensor that may hold vectors.
+  void RequireKnownLanes(const Expr& expr) const;
+  void RequireKnownLanes(const Tensor& tensor, const List<Expr>& indices) const;
 
   // extract_stmt.cc
   void Walk(const Stmt& stmt);
@@ -114,11 +136,12 @@ class Extractor {
   Operand Logic(const Expr& expr, Mode mode);
   Operand Choose(const Operand& condition, FunctionRef<Operand(bool)> side, Type type, Mode mode);
   Operand Convert(const Operand& value, Type type, Mode mode);
-  Operand Invoke(const Call& call);
-  Operand Fold(const Reduce& reduce, Type type);
+  Operand Scalar(const Expr& expr, Mode mode);
+  Operand Invoke(const Call& call, Mode mode);
+  Operand Fold(const Reduce& reduce, Type type, Mode mode);
   Operand Literal(const detail::Value& value);
   Operand Apply(const Operator& op, Type type, const std::vector<Operand>& operands,
-                bool may_trap = false);
+                std::uint8_t traps = 0);
   bool Fits(Operand& value, Mode mode, bool wraps, const Expr& source);
   int AsData(const Operand& value);
   Operand Separately(FunctionRef<Operand()> translate);

@@ -217,11 +217,14 @@ Outcome Matcher::Compound(const Pair& values, const Relation& pairs) {
   if (a.form == Form::kApply && b.form == Form::kApply && a.op == b.op &&
       a.operands.size() == b.operands.size()) {
     outcome = Operands(values, pairs, false);
+    bool traps_alike = true;
     if (!outcome && Commutes(a.op.kind, type)) {
+      traps_alike = (b.traps & kOverflowOfDifference) == 0;
       const Outcome swapped = Operands(values, pairs, true);
       outcome = swapped ? swapped : FailingBoth(outcome, swapped);
     }
-    if (outcome.grade == Grade::kExact && b.may_trap) NoteTrap(values, pairs);
+    if (outcome.grade == Grade::kExact && b.traps != 0 && (b.traps & ~a.traps) == 0 && traps_alike)
+      NoteTrap(values, pairs);
     if (outcome) return outcome;
   }
   std::optional<Kind> tried;
@@ -252,7 +255,7 @@ void Matcher::NoteTrap(const Pair& values, const Relation& pairs) {
     });
   };
   const Operation& before = graph(kBefore).at(values[kBefore]);
-  if (!before.may_trap || !std::ranges::all_of(before.conditions, guards_after_too)) return;
+  if (!std::ranges::all_of(before.conditions, guards_after_too)) return;
   trap_facts_.emplace(values[kAfter].operation, facts_.size());
   facts_.push_back({pairs, Grade::kExact});
 }
@@ -260,7 +263,7 @@ void Matcher::NoteTrap(const Pair& values, const Relation& pairs) {
 bool Matcher::CoversTraps() {
   const std::vector<Operation>& operations = graph(kAfter).model().operations;
   for (int trap = 0; trap < std::ssize(operations); ++trap) {
-    if (!operations[trap].may_trap || operations[trap].statement == kNone) continue;
+    if (operations[trap].traps == 0 || operations[trap].statement == kNone) continue;
     Set open = graph(kAfter).DomainOf({trap}).When(sizes_);
     for (auto [entry, end] = trap_facts_.equal_range(trap); entry != end; ++entry) {
       const Fact& fact = facts_[entry->second];

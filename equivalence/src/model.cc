@@ -9,7 +9,8 @@
 namespace cinn_ir::proving {
 
 bool HasTrap(const Model& model) {
-  return std::ranges::any_of(model.operations, &Operation::may_trap);
+  return std::ranges::any_of(model.operations,
+                             [](const Operation& operation) { return operation.traps != 0; });
 }
 
 double Array::Admitted(double value) const {

@@ -119,6 +119,13 @@ struct Requirement {
 
 enum class Form : std::uint8_t { kConstant, kIndex, kRead, kChoice, kApply };
 
+/// The ways in which an operation on data may fault. Two that match in value may differ in these.
+enum Trap : std::uint8_t {
+  kBadOperand = 1,  ///< A zero divisor, a shift that is too far, or an index out of range.
+  kOverflow = 2,
+  kOverflowOfDifference = 4,  ///< `a - b` is kept as `a + -b`, but overflows for other values.
+};
+
 /// One node of the value that a statement stores.
 struct Operation {
   Form form;
@@ -134,8 +141,8 @@ struct Operation {
   /// In a chain from the old value of the element that is stored to: the operand that leads to it.
   int accumulator = kNone;
   int uses = 0;
-  /// Whether some data makes it fault. It is evaluated if each condition has the given value.
-  bool may_trap = false;
+  /// The Traps that some data may spring. It is evaluated if each condition has the given value.
+  std::uint8_t traps = 0;
   std::vector<std::pair<int, bool>> conditions = {};
 };
 

@@ -76,6 +76,7 @@ class Pairing {
     if (!uses_) uses_.emplace(funcs_);
     const bool indexes = uses_->InIndices(first) || uses_->InIndices(last);
     Signature::Entity entity;
+    entity.type = type;
     if (type.is_unknown() ? indexes && IsInteger(vars)
                           : type.is_integer() && type.lanes() == 1 && type != kUInt64) {
       // The prover's own variables start so.

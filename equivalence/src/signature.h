@@ -33,6 +33,7 @@ struct Signature {
     int symbol = kNone;
     int array = kNone;
     Direction direction = Direction::kIn;
+    Type type = {};  ///< Of a scalar, as either side declares it.
   };
 
   /// Throws Undecided if the parameters do not pair.

@@ -160,7 +160,7 @@ class LetInserter {
 Node Eliminate(const Node& unit, const CseOptions& options) {
   Survey survey(unit);
   Outline outline(unit, survey);
-  Writes writes(outline, survey, options);
+  Writes writes(unit, outline, survey, options);
   const Numbering numbering(outline, survey, writes);
   if (!numbering.has_repeats()) return unit;
   const Sharing plan(outline, numbering);

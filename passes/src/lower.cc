@@ -56,7 +56,7 @@ Stmt Unroll(const Stmt& stmt) {
       count > kMostUnrolledNodes / (std::int64_t{loop.body.header()->weight} + 1)) {
     return stmt;
   }
-  const Type type = loop.var.type().is_unknown() ? loop.end.type() : loop.var.type();
+  const Type type = CounterType(loop.var, loop.begin, loop.end);
   std::vector<Stmt> copies;
   for (std::int64_t i = *begin; i < *end; ++i) {
     copies.push_back(Substitute(loop.body, {{loop.var, Expr::Int(type.WithConst(false), i)}}));

@@ -87,11 +87,23 @@ const Expr* Survivor(const Expr& expr) {
   }
 }
 
+/// Where a dump leaves a type unknown, an operand that has no other effect may widen the other.
+bool MayWiden(const Expr& dropped, const Expr& kept) {
+  return !dropped.type().is_float() && !kept.type().is_float() && !SameExpr(dropped, kept) &&
+         !(dropped.type() == kInt32 && IsIndexLike(kept));
+}
+
+bool HasInt64(const Expr& expr) {
+  return AnyNode(expr, [](const Node& node) { return node.header()->type == kInt64; });
+}
+
 Expr ApplyIdentities(const Expr& expr) {
   const Expr* same = nullptr;
   if (IsBinary(expr.kind())) {
     same = Survivor(expr);
     const BinaryOp& op = *AsBinary(expr);
+    if (same != nullptr && expr.type().is_unknown() && MayWiden(same == &op.a ? op.b : op.a, *same))
+      return expr;
     if (same == nullptr && expr.Is<Sub>() && expr.type().is_plain() && expr.type().is_integer() &&
         !expr.header()->heavy() && SameExpr(op.a, op.b) && !HasEffect(op.a)) {
       return Expr::Int(expr.type(), 0);
@@ -105,8 +117,12 @@ Expr ApplyIdentities(const Expr& expr) {
     if (const auto* inner = minus->value.As<Minus>()) same = &inner->value;
   } else if (const auto* select = expr.As<Select>();
              select != nullptr && IsLiteral(select->condition)) {
-    return Converted(Equals(select->condition, 0) ? select->false_value : select->true_value,
-                     expr.type());
+    const bool holds = !Equals(select->condition, 0);
+    const Expr& kept = holds ? select->true_value : select->false_value;
+    if (expr.type().is_unknown() &&
+        MayWiden(holds ? select->false_value : select->true_value, kept))
+      return expr;
+    return Converted(kept, expr.type());
   }
   return same != nullptr && same->type() == expr.type() ? *same : expr;
 }
@@ -162,6 +178,9 @@ class Folder {
     Expr result = facts_.known().Simplify(expr);
     if (!is_integer && expr.type().is_unknown() &&
         (detail::MayBeFloat(expr, facts_.known()) || !result.type().is_unknown()))
+      return expr;
+    if (expr.type().is_unknown() && !(is_integer && IsLeaf(result.kind())) && HasInt64(expr) &&
+        !HasInt64(result))
       return expr;
     if (IsLeaf(result.kind()) && (result.type() == expr.type() || is_index)) return result;
     if (result.header()->weight >= expr.header()->weight) return expr;

@@ -1,6 +1,7 @@
 #include "writes.h"
 
 #include <cinn_ir/detail/mix.h>
+#include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/pool_vector.h>
 
 #include <algorithm>
@@ -105,8 +106,15 @@ class Writes::Query {
   PoolVector<std::optional<Interval>> ranges_;
 };
 
-Writes::Writes(Outline& outline, const Survey& survey, const CseOptions& options)
+Writes::Writes(const Node& unit, Outline& outline, const Survey& survey, const CseOptions& options)
     : outline_(outline), survey_(survey), options_(options), first_index_(outline.size()) {
+  if (const auto* func = unit.As<FuncNode>(); func != nullptr && IsDump(func->args)) {
+    const auto passed = detail::BuffersPassedThrough(Downcast<LoweredFunc>(unit));
+    for (const Buffer& buffer : func->temp_buffers) {
+      if (buffer->type.is_unknown() && !passed.contains(buffer.header()))
+        possible_views_.insert(buffer.header());
+    }
+  }
   for (Position at = 1; at < outline.size(); ++at) {
     if (!outline[at].Is<Block>()) Note(at);
   }
@@ -143,7 +151,9 @@ void Writes::Note(Position at) {
   // Each thread sees its own copy of a scoped buffer, so no load is reused across a launch.
   const bool launches = (stmt.Is<For>() && stmt.As<For>()->kind == ForKind::kBound) ||
                         (stmt.Is<PolyFor>() && stmt.As<PolyFor>()->kind == ForKind::kBound);
-  const bool anywhere = is_midway || launches || stmt.Is<IndirectStore>();
+  const bool anywhere = is_midway || launches || stmt.Is<IndirectStore>() ||
+                        (store != nullptr && !possible_views_.empty() &&
+                         possible_views_.contains(store->tensor->buffer.header()));
   const Buffer* target = store != nullptr   ? &store->tensor->buffer
                          : stmt.Is<Alloc>() ? &stmt.As<Alloc>()->buffer
                          : stmt.Is<Free>()  ? &stmt.As<Free>()->buffer

@@ -30,7 +30,7 @@ struct Read {
 
 class Writes {
  public:
-  Writes(Outline& outline, const Survey& survey, const CseOptions& options);
+  Writes(const Node& unit, Outline& outline, const Survey& survey, const CseOptions& options);
 
   Effect EffectOf(const Call& call) const;
   /// Whether an expression of the statement at `at` may itself write memory.
@@ -85,6 +85,7 @@ class Writes {
   Position numbered_ = 0;
   NodeMap<Target> by_buffer_;
   NodeMap<bool> may_write_;
+  NodeSet possible_views_;  // A dump's temporaries that may be views of an output.
   std::vector<Position> midway_;
   std::vector<Position> anywhere_;
   std::vector<Position> all_;

@@ -14,7 +14,7 @@ namespace cinn_ir::scheduling {
 namespace {
 
 /// The type of a loop's literals. A dump's variable may have none.
-Type CounterType(const Step& step, const For& loop) {
+Type LiteralType(const Step& step, const For& loop) {
   const Type type = loop.var.type();
   if (type.is_unknown())
     return loop.begin.type() == kInt64 || loop.end.type() == kInt64 ? kInt64 : kInt32;
@@ -110,7 +110,7 @@ void ReorderFrom(Step& step, const Site& deepest, std::size_t top, const DepthLi
 
 std::vector<Var> Split(Step& step, const Site& site, IRSchedule::Factors factors) {
   const For& loop = site.loop();
-  const Type type = CounterType(step, loop);
+  const Type type = LiteralType(step, loop);
   step.RequireStable(loop.begin, site.stmt());
   step.RequireStable(loop.end, site.stmt());
   const auto inferred = std::find(factors.begin(), factors.end(), -1);
@@ -187,7 +187,7 @@ Var Fuse(Step& step, const std::vector<Site>& loops, bool is_flat) {
     for (const For& other : band.loops) RequireBoundsOutside(step, loop, other);
     if (!IsPure(loop.begin) || !IsPure(loop.end))
       step.Refuse(fmt::format("the bounds of loop {} read memory", Stem(loop.var)));
-    if (CounterType(step, loop) == kInt64) type = kInt64;
+    if (LiteralType(step, loop) == kInt64) type = kInt64;
     if (IsConcurrent(loop.kind) &&
         (loop.kind != fused.kind || loop.thread_axis != fused.thread_axis)) {
       step.Refuse(

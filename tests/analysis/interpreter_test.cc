@@ -144,6 +144,24 @@ TEST(Interpreter, KnowsBarriersAndScopes) {
   EXPECT_EQ(FaultOf(siblings("")), RunFault::kRace);
 }
 
+TEST(Interpreter, ThreadsShareABufferThatEachDeclares) {
+  const auto staged = [](const std::string& scope, const std::string& index) {
+    return "thread_bind[threadIdx.x] for (i, 0, 4) {\nbuffer T: float32[4] @" + scope + "\nT[" +
+           index + "] = A[i]\nB[i] = T[" + index + "] }";
+  };
+  EXPECT_EQ(FaultOf(staged("shared", "0")), RunFault::kRace);
+  EXPECT_EQ(Output(staged("shared", "i")), "[1.0, 2.0, 3.0, 4.0]");
+  EXPECT_EQ(Output(staged("local", "0")), "[1.0, 2.0, 3.0, 4.0]");
+}
+
+TEST(Interpreter, GuessesNothingFromAnUnknownType) {
+  EXPECT_EQ(FaultOf("unknown t = A[1]\nB[Ramp(0, 1, 4)] = Broadcast(t, 4)"), RunFault::kCannotRun);
+  EXPECT_EQ(FaultOf("unknown t = A[Ramp(0, 1, 4)]\nB[Ramp(0, 1, 4)] = t"), RunFault::kCannotRun);
+  EXPECT_EQ(Output("for (i: unknown, 0, 4) B[i] = i * 2000000000 / 2000000000", "int32[4]"),
+            "[0, 1, 0, 0]");
+  EXPECT_EQ(Output("B[0] = abs(n + 300) @type(int8)", "int32[1]"), "[48]");
+}
+
 TEST(Interpreter, ReadsTheBoundsOfAConcurrentLoopBeforeItsIterations) {
   for (const std::string kind : {"parallel", "vectorize[2]", "thread_bind[blockIdx.x]"})
     EXPECT_EQ(Output("B[1] = 2\n" + kind + " for (i, 0, B[1]) B[i] = 7", "int32[2]"), "[7, 7]");

@@ -49,6 +49,24 @@ TEST(Simplify, GuessesNoTypeInADump) {
                "for (i: unknown, 0, t) B[i] = A[0]");
 }
 
+TEST(Simplify, DropsNoLiteralThatMayWidenInADump) {
+  for (const char* kept :
+       {"B[0] = 1ll * A[0] * A[1]", "B[0] = (A[0] + 0) * A[1]", "B[1ll * s * t] = 1",
+        "for (i, 0, 4) B[i] = select(true, A[i], 0) * A[i]"})
+    EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
+  EXPECT_IR_EQ(Simplify(Parse("B[s * 1ll] = A[t + 0] * 1.0f")).program, "B[s] = A[t]");
+}
+
+TEST(Cse, MindsADumpsTemporaryThatMayBeAViewOfAnOutput) {
+  const auto merges = [](const std::string& last) {
+    return Cse(Parse("function f (_B) {\nB[1] = B[0] + 1\nT[0] = 7\nB[2] = B[0] + 1\n" + last +
+                     "}"))
+        .changed;
+  };
+  EXPECT_FALSE(merges(""));
+  EXPECT_TRUE(merges("B[3] = T[0]"));
+}
+
 TEST(Cse, KnownFaults) {
   for (const char* name : {"cse.guarded-division", "cse.impure-calls", "cse.let-past-store"}) {
     const PassResult result = RunPasses(Fault(name, "before"), {"cse", "simplify", "lower"});

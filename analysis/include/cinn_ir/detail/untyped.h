@@ -18,6 +18,10 @@ bool MayBeFloat(const Expr& expr, const Simplifier& known);
 /// they are often stale.
 std::vector<Node> FreeVariables(const LoweredFunc& func);
 
+/// The buffers that are stored to, and read for something other than their own update. To take an
+/// element's address is not to read it. Any other temporary of a dump may be a view of an output.
+std::unordered_set<const Header*> BuffersPassedThrough(const LoweredFunc& func);
+
 /// The untyped variables of a function that count a loop, stand in an index, a bound or a shape, or
 /// meet an integer. A name with two definitions is one only if both are loops or axes.
 class IntegersByUse {

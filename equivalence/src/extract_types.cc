@@ -1,0 +1,87 @@
+#include <cinn_ir/callee.h>
+#include <cinn_ir/printer.h>
+#include <cinn_ir/stack.h>
+#include <cinn_ir/traverse.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "extractor.h"
+
+namespace cinn_ir::proving {
+namespace {
+
+bool IsVector(const Node& node) {
+  return node.Is<Ramp>() || node.Is<Broadcast>() || node.header()->type.lanes() > 1;
+}
+
+}  // namespace
+
+Type Extractor::Meet(Type a, Type b) {
+  if (a.is_unknown() && b.is_float()) return b;
+  if (b.is_unknown() && a.is_float()) return a;
+  return CommonType(a, b).value_or(kUnknownType);
+}
+
+Type Extractor::DeclaredType(const Expr& expr) {
+  if (!expr.type().is_unknown()) return LaneOf(expr.type());
+  if (!expr.header()->heavy()) return InferredType(expr);
+  if (const auto found = draft_->types.find(expr.header()); found != draft_->types.end())
+    return found->second;
+  const Type type = WithStack([&] { return InferredType(expr); });
+  return draft_->types[expr.header()] = type;
+}
+
+Type Extractor::InferredType(const Expr& expr) {
+  if (const auto* load = expr.As<Load>())
+    return LaneOf(model_.arrays[ViewOf(load->tensor).array].type);
+  if (expr.Is<VarNode>()) {
+    const Binding& binding = Find(expr);
+    return binding.array != kNone ? LaneOf(model_.arrays[binding.array].type) : binding.value.type;
+  }
+  if (const auto* select = expr.As<Select>())
+    return Meet(DeclaredType(select->true_value), DeclaredType(select->false_value));
+  if (const auto* load = expr.As<IndirectLoad>()) return DeclaredType(load->pointer);
+  const auto* call = expr.As<Call>();
+  if (expr.Is<Reduce>() || expr.Is<Cast>() || (call != nullptr && !BuiltinArity(call->name)))
+    return kUnknownType;
+  std::optional<Type> type;
+  ForEachChild(expr, [&](const Node& child, Role role) {
+    if (role != Role::kValue || !IsExpr(child.kind())) return;
+    const Type own = DeclaredType(Downcast<Expr>(child));
+    type = Meet(type.value_or(own), own);
+  });
+  return type.value_or(kUnknownType);
+}
+
+bool Extractor::CountsInIntegers(const Expr& condition) {
+  if (condition.header()->heavy()) return true;
+  if (IsLeaf(condition.kind()) || condition.Is<Load>()) return false;
+  const auto counts = [&](const Node& node) {
+    const bool is_arithmetic = node.kind() <= Kind::kFloorMod || node.Is<Minus>() ||
+                               node.Is<Sum>() || node.Is<Product>() || node.Is<Ramp>();
+    return is_arithmetic && DeclaredType(Downcast<Expr>(node)).is_integer();
+  };
+  const BinaryOp* op = AsBinary(condition);
+  if (op == nullptr) return AnyNode(condition, counts);
+  return counts(condition) || CountsInIntegers(op->a) || CountsInIntegers(op->b);
+}
+
+void Extractor::RequireKnownLanes(const Expr& expr) const {
+  if (draft_->in_vector || !IsVector(expr)) return;
+  Beyond(fmt::format("the vector {}, where no vector type is declared", PrintBrief(expr)));
+}
+
+void Extractor::RequireKnownLanes(const Tensor& tensor, const List<Expr>& indices) const {
+  if (!tensor->type.is_unknown()) return;
+  const auto has_lanes = [](const Expr& index) {
+    return index.type().is_unknown() ? AnyNode(index, [](const Node& x) { return IsVector(x); })
+                                     : IsVector(index);
+  };
+  const Array& array = model_.arrays[ViewOf(tensor).array];
+  if (array.type.lanes() > 1 || (draft_->in_vector && std::ranges::none_of(indices, has_lanes))) {
+    throw Undecided(fmt::format("{} may hold vectors; {}", array.name, HintToDeclare(array)));
+  }
+}
+
+}  // namespace cinn_ir::proving
