@@ -101,8 +101,17 @@ class HullBuilder {
     const std::optional<Extent> a = op != nullptr ? relax(op->a) : std::nullopt;
     const std::optional<Extent> b = op != nullptr ? relax(op->b) : std::nullopt;
     if (a && b && detail::IsQuotient(atom.kind()) && AsInteger(op->b) > 0) {
-      return Extent{known_.Divide(atom.kind(), a->min, *AsInteger(op->b), atom.type()),
-                    known_.Divide(atom.kind(), a->max, *AsInteger(op->b), atom.type())};
+      const auto divide = [&](Kind kind, const Linear& sum) {
+        return known_.Divide(kind, sum, *AsInteger(op->b), atom.type());
+      };
+      // What is not negative floors, and an empty range then stays empty.
+      if (known_.ProveNonNegative(a->min)) {
+        const Linear most = divide(Kind::kFloorDiv, a->max);
+        if (std::ranges::none_of(most.terms,
+                                 [](const auto& x) { return x.atom.kind() == Kind::kFloorDiv; }))
+          return Extent{divide(atom.kind(), a->min), most};
+      }
+      return Extent{divide(atom.kind(), a->min), divide(atom.kind(), a->max)};
     }
     if (a && b && (atom.Is<Min>() || atom.Is<Max>())) {
       return Extent{known_.Extreme(atom.kind(), a->min, b->min, atom.type()),
@@ -273,8 +282,9 @@ std::vector<Region> WrittenBefore(const Access& read, const AccessList& accesses
     if (!write.is_write || !write.element || !write.buffer.SameAs(read.buffer)) continue;
     const std::size_t common = CommonDepth(write, read);
     const auto undoes = [&](const Access* reset) {
-      return reset->order > write.order &&
-             (reset->order < read.order || CommonDepth(*reset, read) > common);
+      return CommonDepth(*reset, write) > common ||
+             (reset->order > write.order &&
+              (reset->order < read.order || CommonDepth(*reset, read) > common));
     };
     if (write.order < read.order && counts(write) && std::ranges::none_of(resets, undoes))
       written.push_back(RegionOf(write, common));

@@ -46,8 +46,9 @@ Stage MovableInit(const Step& step, const Stage& stage, const Access& write, std
   Domain{write.loops(), {}}.Enter(known, depth);
   const Region started = RegionOf(write, depth);
   const Region updated = RegionOf(stage.write(), depth);
+  // It will run wherever the stage's loops do, even where they have no term to add.
   if (!init.local().back().domain->guards.empty() || !Covers({started}, updated, known) ||
-      !Covers({updated}, started, known)) {
+      !Covers({updated}, started, known) || !Covers({started}, stage.Elements(), known)) {
     step.Refuse(fmt::format("blocks {} and {} do not write the same elements",
                             BlockName(write.owner).view(), BlockName(stage.site().stmt()).view()));
   }
@@ -104,7 +105,7 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   RequireWideCounters(step, *produced.domain, inside);
   std::vector<AxisIndex> indices;
   for (const Expr& index : *read.element)
-    indices.push_back(stage.Match(index).value_or(AxisIndex{}));
+    indices.push_back(stage.Match(read, index).value_or(AxisIndex{}));
   const Placement placement = Place(
       step, stage, stage.Box(), OfAxes(stage, HullOf(RegionOf(produced, inside), known), indices),
       known, keep_unit_loops);

@@ -94,6 +94,13 @@ class RaceCheck {
                               Hint(write, other));
       return;
     }
+    if (write.born_depth > depth && IsPrivateTo(write.buffer, "blockIdx.x") &&
+        !IsPrivate(write, depth)) {
+      // Wherever a shared buffer is declared, the threads of a block have only one.
+      Access hoisted = write;
+      hoisted.born_depth = depth;
+      return Check(hoisted, depth, other);
+    }
     const std::optional<std::size_t> twin = Counterpart(write, depth, other);
     IterationPairs pairs;
     if (twin) pairs.differ = {depth, *twin};
@@ -219,10 +226,6 @@ class AxisCheck {
   const Ref<For>& changed_;
   PoolVector<Name> axes_;
 };
-
-bool IsScoped(const Buffer& buffer) {
-  return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
-}
 
 /// `bound` is a loop of the nest, as it is about to be, or an empty handle.
 void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {

@@ -13,14 +13,10 @@
 namespace cinn_ir::scheduling {
 namespace {
 
-/// Fuse's divisors, which are made of `max(extent, 0)`, are zero only if its loop is empty.
 bool HasVariableDivisor(const Node& node) {
   if (!IsDivision(node.kind())) return false;
   const Expr& divisor = AsBinary(node)->b;
-  return IsIndexLike(divisor) && !AsInteger(divisor) && IsPure(divisor) &&
-         !AnyNode(divisor, [](const Node& part) {
-           return part.Is<Max>() && AsInteger(AsBinary(part)->b) == 0;
-         });
+  return IsIndexLike(divisor) && !AsInteger(divisor) && IsPure(divisor);
 }
 
 bool Divides(const Expr& expr) {
@@ -34,39 +30,72 @@ bool AnyHead(const Stmt& stmt, const Test& test) {
   return branch != nullptr && test(branch->condition);
 }
 
-bool DividesInHeads(const Stmt& stmt) {
+/// The expressions of `stmt` itself that a step may write: bounds, guards, axis values and indices.
+template <class Test>
+bool AnyPlace(const Stmt& stmt, const Test& test) {
+  if (const auto* store = stmt.As<Store>()) return std::ranges::any_of(store->indices, test);
+  const auto* realize = stmt.As<ScheduleBlockRealize>();
+  return realize != nullptr ? std::ranges::any_of(realize->values, test) : AnyHead(stmt, test);
+}
+
+bool DividesInPlaces(const Stmt& stmt) {
   return AnyStmt(stmt, [](const Stmt& part) {
-    return AnyHead(part, [](const Expr& head) { return !IsLeaf(head.kind()) && Divides(head); });
+    return AnyPlace(part,
+                    [](const Expr& place) { return !IsLeaf(place.kind()) && Divides(place); });
   });
 }
 
 /// Makes each divisor the index of a load of `probe`, so that it is collected with its loops and
 /// guards.
-Stmt Probed(const Stmt& stmt, const Tensor& probe, bool only_heads) {
+Stmt Probed(const Stmt& stmt, const Tensor& probe, bool only_places) {
   const auto rule = [&](const Node& node) -> Node {
     if (!HasVariableDivisor(node)) return {};
     const BinaryOp& op = *AsBinary(node);
     return MakeBinary(node.kind(), op.a, Converted(Make(Load{probe, {op.b}}), op.b.type()));
   };
-  if (stmt.Is<Store>() || stmt.Is<Let>())
-    return only_heads ? stmt : Downcast<Stmt>(RewriteNodes(stmt, rule));
+  if (!only_places && (stmt.Is<Store>() || stmt.Is<Let>()))
+    return Downcast<Stmt>(RewriteNodes(stmt, rule));
   std::vector<Stmt> stmts;
-  AnyHead(stmt, [&](const Expr& head) {
+  AnyPlace(stmt, [&](const Expr& head) {
     stmts.push_back(Make(Evaluate{Downcast<Expr>(RewriteNodes(head, rule))}));
     return false;
   });
   Stmt inside =
-      MapBodies(stmt, [&](const Stmt& inner) { return Probed(inner, probe, only_heads); });
+      MapBodies(stmt, [&](const Stmt& inner) { return Probed(inner, probe, only_places); });
   if (stmts.empty()) return inside;
   stmts.push_back(inside);
   return Sequence(stmts);
 }
 
-void AppendDivisors(const Stmt& stmt, bool only_heads, std::vector<Region>& divisors) {
+void AppendDivisors(const Stmt& stmt, bool only_places, std::vector<Region>& divisors) {
   const Tensor probe(Buffer(Make(BufferNode{.name = "?divisor", .type = kInt32})));
-  for (const Access& access : CollectAccesses(Probed(stmt, probe, only_heads)).memory) {
+  for (const Access& access : CollectAccesses(Probed(stmt, probe, only_places)).memory) {
     if (access.buffer.SameAs(probe->buffer) && access.element)
       divisors.push_back(RegionOf(access, 0));
+  }
+}
+
+/// The solver takes a product of two variables for any number. It is zero just if a factor is,
+/// which is why a fused loop is empty whenever one of its divisors is zero.
+void AddFactsOfProducts(Domain& domain) {
+  std::vector<Expr> exprs = domain.guards;
+  for (const LoopRange& loop : domain.loops) exprs.insert(exprs.end(), {loop.begin, loop.end});
+  std::vector<Expr> products;
+  for (const Expr& expr : exprs) {
+    AnyNode(expr, [&](const Node& node) {
+      if (!node.Is<Mul>() || !IsNonlinearNode(node)) return false;
+      const Expr product = Downcast<Expr>(node);
+      const auto is_it = [&](const Expr& other) { return SameExpr(other, product); };
+      if (IsIndexLike(product) && IsPure(product) && std::ranges::none_of(products, is_it))
+        products.push_back(product);
+      return false;
+    });
+  }
+  for (const Expr& product : products) {
+    const auto& [a, b] = *AsBinary(product);
+    const Expr neither = Make(And{Make(NE{a, 0}), Make(NE{b, 0})});
+    domain.guards.push_back(Make(Or{Make(And{neither, Make(NE{product, 0})}),
+                                    Make(And{Make(Not{neither}), Make(EQ{product, 0})})}));
   }
 }
 
@@ -109,7 +138,7 @@ bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> 
 }
 
 void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& stmt) {
-  if (!DividesInHeads(stmt)) return;
+  if (!DividesInPlaces(stmt)) return;
   std::vector<Region> old;
   for (std::size_t i = 0; i < before.size(); ++i) AppendDivisors(before.nest(i).stmt(), false, old);
   std::vector<Region> divisors;
@@ -119,6 +148,7 @@ void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& st
                     [&](const Region& was) { return IsStillSheltered(now, was); }))
       continue;
     now.domain.guards.push_back(Make(EQ{now.coordinates[0], 0}));
+    AddFactsOfProducts(now.domain);
     if (!Covers(old, now, before.known())) {
       step.Refuse(
           fmt::format("a division by {} would leave the loop or the guard that keeps it from zero",

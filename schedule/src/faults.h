@@ -7,8 +7,8 @@
 
 namespace cinn_ir::scheduling {
 
-/// The bounds and guards of `stmt`, which stands outside every loop, divide by zero only in a run
-/// in which `before` does.
+/// The bounds, guards, axis values and stores' indices of `stmt`, which stands outside every loop,
+/// divide by zero only in a run in which `before` does.
 void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& stmt);
 
 /// The same for the extent of a new temporary, which is computed as the function starts.

@@ -293,7 +293,7 @@ void ReverseComputeInline(Step& step, const Site& block) {
   std::vector<Expr> guards = stage.OuterGuards();
   for (std::size_t i = 0; i < indices.size(); ++i) {
     const Expr& index = (*stage.local()[ordinal].element)[i];
-    const std::optional<AxisIndex> match = stage.Match(index);
+    const std::optional<AxisIndex> match = stage.Match(stage.local()[ordinal], index);
     if (!match || (match->axis && found[*match->axis]) || !IsPure(produced.indices[i])) {
       step.Refuse(
           fmt::format("the index {} is not one axis of its own, plus a constant", Show(index)));

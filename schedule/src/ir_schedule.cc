@@ -90,7 +90,8 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   const bool rechecks =
       request.races == Races::kPossible ||
       (request.races == Races::kUnderBoundLoops && request.site.owner->is_bound());
-  // A program whose threads rely on a barrier does not mean what its serial order does.
+  // A program whose threads rely on a barrier or on own copies may not mean what its serial
+  // order does.
   if (request.races != Races::kNone) scheduling::RequireNoRaces(step, next->GivenKernels());
   if (request.site.stmt().Is<For>()) step.PointAt(request.site);
   try {

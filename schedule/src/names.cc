@@ -258,7 +258,8 @@ Stmt LoopNames::Import(const Stmt& stmt) {
 
 std::string_view Stem(const Var& var) {
   const std::string_view name = var->name.view();
-  return IsLoopVar(var) ? name.substr(name.find('#', 1) + 1) : name;
+  // CollectAccesses numbers the axes of a Reduce, as in `k'7`.
+  return IsLoopVar(var) ? name.substr(name.find('#', 1) + 1) : name.substr(0, name.find('\'', 1));
 }
 
 std::uint64_t SerialOf(const Var& var) {

@@ -44,13 +44,13 @@ class Summarizer {
     } else if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       const bool owns = OwnsStores(stmt);
       const Leaf* leaf = owns ? contents_.leaves.Add(realize->block, earlier_) : nullptr;
-      contents_.is_intricate |=
-          leaf == nullptr || !std::all_of(realize->values.begin(), realize->values.end(), IsPure);
+      contents_.is_intricate |= leaf == nullptr;
+      for (const Expr& value : realize->values) NoteHead(value);
       if (leaf != nullptr) return contents_.effects.Add(leaf->effects);
       in_block = in_block || owns;
     } else {
       contents_.is_intricate |= !stmt.Is<Block>();
-      contents_.has_computed_heads |= stmt.Is<Let>();
+      contents_.has_computed_heads |= !stmt.Is<Block>();
       if (stmt.Is<PolyFor>()) AddKindsIn(stmt);
     }
     AnyBody(stmt, [&](const Stmt& inner) {
@@ -95,6 +95,10 @@ Nest::Nest(Stmt stmt, const Nest& model, const Stmt& changed, Stmt plain)
   if (const auto* loop = changed.As<For>()) kinds_.Add(loop->kind);
 }
 
+bool Nest::ReliesOnThreads() const {
+  return is_bound() && (effects().has_barrier || std::ranges::any_of(effects().writes, IsScoped));
+}
+
 bool Nest::Touches(const Buffer& buffer) const {
   return effects().reads_anything || effects().writes_anything || effects().is_random ||
          ((contents_->mask & Contents::Bit(buffer->name)) != 0 && effects().MayTouch(buffer));
@@ -120,7 +124,12 @@ Stmt Nest::KnownPlain() const {
 
 std::shared_ptr<const Accesses> Nest::AccessesFrom(std::size_t first_order) const {
   const std::lock_guard lock(mutex_);
-  if (accesses_ == nullptr) {
+  // The axis of a Reduce is named after its order, which keeps it apart from all others.
+  const auto has_axis = [](const Access& access) {
+    return !access.loops().empty() && !access.loops().back().loop.defined();
+  };
+  if (accesses_ == nullptr ||
+      (first_order != first_order_ && std::ranges::any_of(accesses_->memory, has_axis))) {
     accesses_ = MakePooled<Accesses>(CollectAccesses(stmt_, first_order));
   } else if (first_order != first_order_) {
     auto moved = MakePooled<Accesses>(*accesses_);

@@ -14,6 +14,10 @@
 
 namespace cinn_ir::scheduling {
 
+inline bool IsScoped(const Buffer& buffer) {
+  return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
+}
+
 /// What a nest holds, whatever the shape of its loops.
 struct Contents {
   struct Entry {
@@ -28,7 +32,7 @@ struct Contents {
   Effects effects;
   /// False if it is only loops and guards around leaves, and only those have effects.
   bool is_intricate = false;
-  /// False if each bound and guard is a literal or a variable, even with Lets put in.
+  /// False if it is only leaves, and each bound, guard and axis value is a literal or a variable.
   bool has_computed_heads = false;
   std::uint64_t mask = 0;  ///< The Bit of each of its blocks and buffers, to skip it quickly.
 };
@@ -60,6 +64,8 @@ class Nest {
   const Leaves& leaves() const { return contents_->leaves; }
   bool is_concurrent() const { return kinds_.is_concurrent; }
   bool is_bound() const { return kinds_.is_bound; }
+  /// Whether its threads may do what its serial order does not: it has a barrier or own copies.
+  bool ReliesOnThreads() const;
   bool Touches(const Buffer& buffer) const;
   bool TouchesAny(const BufferList& buffers) const;
 

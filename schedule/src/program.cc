@@ -103,7 +103,7 @@ Program::Program(const Node& root, std::uint64_t seed) : func_(AsFunction(root))
       return false;
     });
     may_be_concurrent_ |= nest->is_concurrent();
-    has_given_kernels_ |= nest->is_bound() && nest->effects().has_barrier;
+    has_given_kernels_ |= nest->ReliesOnThreads();
   }
   known_ = std::make_shared<Simplifier>(std::move(known));
 }
@@ -231,7 +231,7 @@ std::size_t Program::Splice(std::size_t index, const Stmt& stmt) {
 Program::Indices Program::GivenKernels() const {
   Indices indices;
   for (std::size_t i = 0; has_given_kernels_ && i < nests_.size(); ++i) {
-    if (nests_[i]->is_bound() && nests_[i]->effects().has_barrier) indices.push_back(i);
+    if (nests_[i]->ReliesOnThreads()) indices.push_back(i);
   }
   return indices;
 }

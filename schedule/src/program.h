@@ -68,7 +68,7 @@ class Program {
   void Retouch(const Site& site, const Stmt& changed, FunctionRef<Stmt(const Stmt&)> edit);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);
-  /// The nests that have a bound loop and a barrier, if the function came with such a nest.
+  /// The nests that rely on their threads, if the function came with such a nest.
   Indices GivenKernels() const;
   /// The nests that were made, other than by Retouch, since this was last called.
   Indices TakeChanged();

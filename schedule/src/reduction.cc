@@ -138,6 +138,11 @@ void RequireAccumulators(const Step& step, const Access& write, const Domain& sp
   Access read = write;
   read.domain = std::make_shared<Domain>(spatial);
   if (IsWrittenBefore(read, accesses, 0, known)) return;
+  // An element that gets a term has a value, but only until another statement writes the buffer.
+  for (const Access& other : accesses) {
+    if (other.is_write && &other != &write && other.MayTouch(write.buffer))
+      depth = std::max(depth, CommonDepth(other, write));
+  }
   std::vector<Region> safe = {RegionOf(write, depth)};
   if (step.program.IsInitialized(write.buffer)) {
     if (!write.buffer->shape) return;
@@ -246,8 +251,14 @@ BlockRef Rfactor(Step& step, const Site& block, std::size_t depth, int axis) {
   const auto runs = [&](const For& each) {
     return known.ProveNonNegative(known.Linearize(each.end) - known.Linearize(each.begin) - 1);
   };
-  if (!guards[1].empty() || !std::all_of(inner.begin(), inner.end(), runs))
+  if (!guards[1].empty() || !std::all_of(inner.begin(), inner.end(), runs)) {
+    // The final reduction keeps its loops in their order.
+    spatial.loops.resize(around);
+    for (const For& each : band.loops) {
+      if (!leaves(each.var)) spatial.loops.push_back(RangeOf(each));
+    }
     RequireAccumulators(step, write, spatial, around, accesses);
+  }
   const Expr extent = ValueFor(
       loop.var, known.Extreme(Kind::kMax, known.Linearize(loop.end) - known.Linearize(loop.begin),
                               0, loop.var.type()));

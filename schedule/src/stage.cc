@@ -190,6 +190,30 @@ std::vector<Expr> Stage::OuterGuards() const {
   return guards;
 }
 
+Region Stage::Over(const std::vector<Extent>& box) const {
+  Region whole{{domain_.loops, OuterGuards()}, depth_, {}};
+  whole.domain.loops.resize(depth_);
+  for (const Extent& extent : box) {
+    const Var var = step_.NewLoopVar("v", kInt64);
+    whole.domain.loops.push_back({var, extent.min.ToExpr(kInt64), (extent.max + 1).ToExpr(kInt64)});
+    whole.coordinates.push_back(var);
+  }
+  return whole;
+}
+
+Region Stage::Elements() const {
+  const std::vector<Extent> box = Box();
+  std::vector<Extent> elements;
+  elements.reserve(indices_.size());
+  for (const AxisIndex& index : indices_) {
+    const Extent axis = index.axis ? box[*index.axis] : Extent{};
+    elements.push_back(
+        {Linear(index.offset).Add(index.sign > 0 ? axis.min : axis.max, index.sign),
+         Linear(index.offset).Add(index.sign > 0 ? axis.max : axis.min, index.sign)});
+  }
+  return Over(elements);
+}
+
 std::vector<Extent> Stage::Box() const {
   RequireWideCounters(step_, domain_, depth_);
   const Region instances = Instances();
@@ -207,15 +231,7 @@ std::vector<Extent> Stage::Box() const {
   }
   if (!hull.is_exact) {
     if (!std::all_of(domain_.guards.begin(), domain_.guards.end(), IsPure)) refuse();
-    Region whole{{domain_.loops, OuterGuards()}, depth_, {}};
-    whole.domain.loops.resize(depth_);
-    for (const Extent& extent : box) {
-      const Var var = step_.NewLoopVar("v", kInt64);
-      whole.domain.loops.push_back(
-          {var, extent.min.ToExpr(kInt64), (extent.max + 1).ToExpr(kInt64)});
-      whole.coordinates.push_back(var);
-    }
-    if (!Covers({instances}, whole, known)) refuse();
+    if (!Covers({instances}, Over(box), known)) refuse();
   }
   if (!is_reduction()) {
     AxesFor(std::vector<Linear>(indices_.size()));  // It refuses a store that overwrites itself.

@@ -39,13 +39,18 @@ class Stage {
   const std::vector<AxisIndex>& indices() const { return indices_; }
   bool IsSpatial(std::size_t axis) const;
 
-  std::optional<AxisIndex> Match(const Expr& index) const;
+  /// For an index of one of `local()`.
+  std::optional<AxisIndex> Match(const Access& access, const Expr& index) const {
+    return access.domain->Varies(index, 0) ? std::nullopt : Match(index);
+  }
   /// The values of the axes for which the store writes `element`. Other axes keep theirs.
   std::vector<Linear> AxesFor(const std::vector<Linear>& element) const;
   /// The values that the axes take now.
   Region Instances() const;
   /// Their range. It refuses unless the block runs for all of it, and a reduction only once.
   std::vector<Extent> Box() const;
+  /// What the store indexes over all of that range, whatever guards the block has inside.
+  Region Elements() const;
   /// The guards around the block that do not vary with the loops that are replaced.
   std::vector<Expr> OuterGuards() const;
   /// The block, for these values of its axes.
@@ -53,6 +58,9 @@ class Stage {
 
  private:
   void AbstractLoops();
+  std::optional<AxisIndex> Match(const Expr& index) const;
+  /// The loops that stay, and new ones over `box`, whose variables are the coordinates.
+  Region Over(const std::vector<Extent>& box) const;
   void MatchIndices(std::span<const Expr> element);
 
   const Step& step_;

@@ -1,0 +1,116 @@
+// Steps that would lose a guard, a thread's own copy, or the loop that shelters a fault.
+#include <cinn_ir/parser.h>
+#include <cinn_ir/printer.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "schedule/results.h"
+
+namespace cinn_ir::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// In the body and the steps, `;` ends a line.
+std::pair<LoweredFunc, std::string> Outcome(std::string body, std::string steps) {
+  std::ranges::replace(body, ';', '\n');
+  std::ranges::replace(steps, ';', '\n');
+  return Try(ParseFunc("function f (in A: float32[8], inout X: float32[8], out C: float32[8, 8], "
+                       "in N: float32[n, 3], out M: float32[n, 3], n: int32, d: int32) {\n" +
+                       body + "\n}"),
+             steps);
+}
+
+std::string Refusal(const std::string& body, const std::string& steps) {
+  return Outcome(body, steps).second;
+}
+
+std::string Result(const std::string& body, const std::string& steps) {
+  const auto [func, refusal] = Outcome(body, steps);
+  return func.defined() ? Print(func) : "refused: " + refusal;
+}
+
+TEST(Hazards, AnInitKeepsItsGuard) {
+  const std::string sum =
+      "if (i >= 1) X[i] = 0.0f; for (k, 0, 3) ScheduleBlock(U) { vi, vk = axis.bind(i, k);"
+      "if (vi >= 1) X[vi] = X[vi] + A[vk] }";
+  const std::string reader = "for (j, 0, 2) C[i, j] = X[i]";
+  for (const char* between : {";", "}; for (i, 0, 4) {"}) {
+    EXPECT_THAT(Refusal("for (i, 0, 4) {" + sum + between + reader + "}", "compute_at U C 1"),
+                HasSubstr("do not write the same elements"));
+  }
+}
+
+TEST(Hazards, ASplitMergesNoCopiesOfThreads) {
+  const auto kernel = [](const std::string& value) {
+    return "buffer T: float32[1] @local; T[0] = 0.0f;"
+           "thread_bind[threadIdx.x] for (i, 0, 4) { T[0] = " +
+           value + "; X[i] = T[0] }";
+  };
+  EXPECT_THAT(Refusal(kernel("T[0] + A[i]"), "split X 0 -1,4"), HasSubstr("its own copy"));
+  EXPECT_EQ(Refusal(kernel("A[i]"), "split X 0 -1,4"), "");
+}
+
+TEST(Hazards, ASharedBufferIsSharedWhereverItIsDeclared) {
+  const auto staged = [](const std::string& at) {
+    return "for (i, 0, 4) { buffer T: float32[4] @shared; T[" + at + "] = A[i]; X[i] = T[" + at +
+           "] }";
+  };
+  EXPECT_THAT(Refusal(staged("0"), "bind X 0 threadIdx.x"), HasSubstr("both write T[0]"));
+  EXPECT_EQ(Refusal(staged("0"), "bind X 0 blockIdx.x"), "");
+  EXPECT_EQ(Refusal(staged("i"), "bind X 0 threadIdx.x"), "");
+}
+
+TEST(Hazards, ADivisionInAnIndexStaysInsideItsLoop) {
+  const std::string body =
+      "buffer B: float32[n]; for (k, 0, n) B[k] = N[k, 0];"
+      "for (i, 0, 3) for (k, 0, n) M[k, i] = B[i % n]";
+  EXPECT_THAT(Refusal(body, "compute_at B M 0"), HasSubstr("a division by n"));
+  EXPECT_EQ(Refusal(body, "compute_at B M 1"), "");
+  const std::string fused = "for (j, 0, 1) for (k, 0, min(1, d)) X[j] = A[j]";
+  EXPECT_EQ(Refusal(fused, "fuse X 0,1"), "");
+  EXPECT_THAT(Refusal(fused, "fuse X 0,1; cache_read X 0 local"), HasSubstr("a division by"));
+}
+
+TEST(Hazards, AFusedLoopThatMayBeEmptyGivesItsExtentsBack) {
+  const std::string result = Result(
+      "buffer B: float32[3, n]; for (j, 0, 3) for (k, 0, n) B[j, k] = N[k, j];"
+      "for (i, 0, n) for (j, 0, 3) { M[i, j] = 0.0f; for (k, 0, n) M[i, j] = M[i, j] + B[j, k] }",
+      "fuse M 0,1; reverse_compute_at M:1 B 0");
+  EXPECT_THAT(result, HasSubstr("for (ax0, 0, n)"));
+}
+
+TEST(Hazards, RfactorReadsNoAccumulatorBeforeItsInit) {
+  EXPECT_THAT(Refusal("for (k, 0, 4) { C[0, k] = 1.0f; for (i, 0, 4) for (j, 0, 2) "
+                      "if (i + j <= k) C[0, i] = C[0, i] + A[j] }",
+                      "rfactor C:1 0 0"),
+              HasSubstr("no value to start from"));
+}
+
+TEST(Hazards, TheAxisOfAReduceIsNoConstantAndKeepsItsName) {
+  const std::string window =
+      "buffer B: float32[4, 6]; for (i, 0, 4) for (j, 0, 6) B[i, j] = A[j]; for (i, 0, 4) "
+      "for (j, 0, 4) C[i, j] = Reduce(sum over (k: reduce(0, 3)), B[i, j + k], 0.0f)";
+  EXPECT_EQ(Refusal(window, "reverse_compute_at C B 0"), "");
+  EXPECT_NE(Refusal(window, "reverse_compute_at C B 1"), "");
+  EXPECT_THAT(Result("buffer B: float32[4, 4]; for (i, 0, 4) B[i, i] = A[i];"
+                     "X[0] = Reduce(sum over (k: reduce(0, 4)), B[k, k], 0.0f)",
+                     "cache_read X 0 local"),
+              HasSubstr("for (k, 0, 4)"));
+}
+
+TEST(Hazards, AnAllocUndoesTheWritesOfEarlierIterations) {
+  const LoweredFunc func = ParseFunc(R"(function f (in A: float32[2, 2], out D: float32[2]) {
+    buffer C: float32[2, 2]
+    for (i, 0, 2) {
+      alloc(_C, 2, 2)
+      for (j, 0, 2) C[i, j] = A[i, j]
+    }
+    for (i, 0, 2) D[i] = C[1, i] + select(i > 5, C[0, i], 0.0f)
+  })");
+  EXPECT_EQ(Discrepancy(func, Try(func, "cache_read D 0 local").first), "");
+}
+
+}  // namespace
+}  // namespace cinn_ir::test
