@@ -143,10 +143,10 @@ void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& st
   for (std::size_t i = 0; i < before.size(); ++i) AppendDivisors(before.nest(i).stmt(), false, old);
   std::vector<Region> divisors;
   AppendDivisors(stmt, true, divisors);
-  for (Region& now : divisors) {
-    if (std::any_of(old.begin(), old.end(),
-                    [&](const Region& was) { return IsStillSheltered(now, was); }))
-      continue;
+  for (auto at = divisors.begin(); at != divisors.end(); ++at) {
+    const auto shelters = [&](const Region& other) { return IsStillSheltered(*at, other); };
+    if (std::ranges::any_of(old, shelters) || std::any_of(divisors.begin(), at, shelters)) continue;
+    Region now = *at;
     now.domain.guards.push_back(Make(EQ{now.coordinates[0], 0}));
     AddFactsOfProducts(now.domain);
     if (!Covers(old, now, before.known())) {

@@ -26,8 +26,10 @@ std::string Iteration(const Access& access, const std::vector<std::int64_t>& min
                       const std::vector<std::int64_t>& other, std::size_t common) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < mine.size(); ++i) {
-    if (i >= common || mine[i] != other[i])
-      parts.push_back(fmt::format("{} = {}", Stem(access.loops()[i].var), mine[i]));
+    if (i < common && mine[i] == other[i]) continue;
+    const LoopRange& range = access.loops()[i];
+    parts.push_back(fmt::format("{}{} = {}", range.loop.defined() ? "" : "the Reduce's ",
+                                Stem(range.var), mine[i]));
   }
   return fmt::format(fmt::runtime(parts.size() > 1 ? "({})" : "{}"), fmt::join(parts, ", "));
 }
