@@ -330,8 +330,10 @@ Value Evaluator::Invoke(const Call& call, int lane, bool is_index) {
   for (const Expr& argument : call.read_args) {
     if (!argument.Is<StringImm>()) arguments.push_back(Evaluate(argument, lane, is_index));
   }
-  if (BuiltinArity(call.name) == arguments.size())
-    return Convert(CallMaths(call.name.view(), arguments), ValueType(call.type));
+  if (BuiltinArity(call.name) == arguments.size()) {
+    const Value result = CallMaths(call.name.view(), arguments);
+    return call.type.bits() > 0 ? Convert(result, LaneType(call.type)) : result;
+  }
   if (call.effect != Effect::kPure) ++impure_calls_;
   if (IsBuiltinCallee(call.name)) {
     const std::uint64_t bits = random_();

@@ -67,26 +67,37 @@ class Machine {
            !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
   }
 
-  /// Whether threads must go through `stmt` together: to meet at a barrier, or to get one buffer.
-  bool NeedsStep(const Stmt& stmt) {
-    const auto [entry, is_new] = needs_step_.emplace(stmt.header(), false);
-    if (is_new) entry->second = EffectsOf(stmt).has_barrier || DeclaresShared(stmt);
+  /// Why threads must go through a statement together.
+  struct Needs {
+    bool has_barrier = false;
+    bool declares_shared = false;
+  };
+
+  Needs NeedsOf(const Stmt& stmt) {
+    const auto [entry, is_new] = needs_.try_emplace(stmt.header());
+    if (is_new) entry->second = {EffectsOf(stmt).has_barrier, DeclaresShared(stmt)};
     return entry->second;
   }
 
-  /// Whether a shared buffer is declared in `stmt`, with only blocks and thread loops around it.
+  bool NeedsStep(const Stmt& stmt) {
+    const Needs needs = NeedsOf(stmt);
+    return needs.has_barrier || needs.declares_shared;
+  }
+
+  /// Whether `stmt` declares a shared buffer of a fixed size, inside only blocks and thread loops.
   static bool DeclaresShared(const Stmt& stmt) {
     const auto declares = [](const Stmt& inner) {
       const auto* declaration = inner.As<DeclareBuffer>();
       return declaration != nullptr
-                 ? IsOneForAll(declaration->buffer) && !IsPrivateTo(declaration->buffer, {})
+                 ? IsOneForAll(declaration->buffer) && !IsPrivateTo(declaration->buffer, {}) &&
+                       !declaration->buffer.header()->Has(Header::kOpen)
                  : WithStack([&] { return DeclaresShared(inner); });
     };
     if (const auto* block = stmt.As<Block>()) return std::ranges::any_of(block->stmts, declares);
     if (const auto* realize = stmt.As<ScheduleBlockRealize>())
       return declares(realize->block->body);
-    const auto* loop = stmt.As<For>();
-    return loop != nullptr && IsThreadLoop(*AsLoop(stmt)) && declares(loop->body);
+    const std::optional<Loop> loop = AsLoop(stmt);
+    return loop && IsThreadLoop(*loop) && declares(loop->body);
   }
 
   void Scoped(FunctionRef<void()> run) {
@@ -102,10 +113,15 @@ class Machine {
     const auto* loop = stmt.As<For>();
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
-    const Type type = LaneType(loop != nullptr ? CounterType(var, loop->begin, loop->end)
-                                               : CounterType(var, poly->init, poly->step));
-    const Value value =
-        Convert(Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, type);
+    const Type type = loop != nullptr ? CounterType(var, loop->begin, loop->end)
+                                      : CounterType(var, poly->init, poly->step);
+    if (type.is_unknown()) {
+      throw RunError(RunFault::kCannotRun,
+                     fmt::format("the type of {0} is unknown; declare it, as in `{0}: int32`",
+                                 var->name.view()));
+    }
+    const Value value = Convert(
+        Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, LaneType(type));
     const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
     eval_.Bind({var.header(), value});
     return {poly, value, end, eval_.bindings().size() - 1};
@@ -218,6 +234,7 @@ class Machine {
   /// Each iteration in each of `threads` becomes a thread.
   void Spawn(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
     std::vector<Thread> spawned;
+    const bool must_agree = NeedsOf(stmt).has_barrier;
     Agreed(threads, stmt, [&] {
       const std::size_t before = spawned.size();
       Iterate(Start(stmt), [&](std::int64_t index) {
@@ -227,7 +244,7 @@ class Machine {
         }
         spawned.push_back({IdIn(loop, memory_.thread(), index), eval_.bindings()});
       });
-      return std::vector{static_cast<std::int64_t>(spawned.size() - before)};
+      return std::vector{static_cast<std::int64_t>(must_agree ? spawned.size() - before : 0)};
     });
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     if (IsConcurrent(loop.kind) && !spawned.empty()) memory_.NextIteration();
@@ -345,7 +362,7 @@ class Machine {
 
   Evaluator& eval_;
   Memory& memory_;
-  std::map<const Header*, bool> needs_step_;
+  std::map<const Header*, Needs> needs_;
 };
 
 }  // namespace

@@ -32,11 +32,14 @@ constexpr std::uint64_t kHalfSign = 0x8000;
 }  // namespace
 
 bool FitsSigned(Type type, std::int64_t value) {
+  if (type.bits() == 0) return false;
   const std::int64_t high = value >> (type.bits() - 1);
   return high == 0 || high == -1;
 }
 
-bool FitsUnsigned(Type type, std::uint64_t value) { return (value >> (type.bits() - 1)) <= 1; }
+bool FitsUnsigned(Type type, std::uint64_t value) {
+  return type.bits() > 0 && (value >> (type.bits() - 1)) <= 1;
+}
 
 double RoundToFloat(Type type, double value) {
   if (std::isnan(value)) return kNan;

@@ -55,6 +55,10 @@ Extractor::Operand Extractor::Literal(const detail::Value& value) {
 Extractor::Operand Extractor::Variable(const Expr& var) {
   const Binding& binding = Find(var);
   if (binding.array != kNone) {
+    const Array& array = model_.arrays[binding.array];
+    if (var.type().is_unknown() &&
+        (array.type.lanes() > 1 || (draft_->in_vector && array.type.is_unknown())))
+      Beyond(fmt::format("{}, which may be a vector; declare its type", NameOf(var).view()));
     return Read(AccessTo(binding.array,
                          std::vector<Expr>(*model_.arrays[binding.array].rank, draft_->lane)));
   }

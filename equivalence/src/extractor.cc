@@ -151,7 +151,7 @@ void Extractor::Declare(const Buffer& buffer) {
     if (named != Array::Copies::kOne) array.copies = *named;
     array.hides_scope = true;
   }
-  if (array.copies == Array::Copies::kPerBlock && !array.hides_scope &&
+  if (array.copies == Array::Copies::kPerBlock &&
       std::ranges::any_of(loops_, [&](int loop) { return model_.loops[loop].is_thread(); })) {
     Beyond(fmt::format("{}, which threads declare and share with no barrier", array.name));
   }

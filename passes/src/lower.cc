@@ -57,6 +57,7 @@ Stmt Unroll(const Stmt& stmt) {
     return stmt;
   }
   const Type type = CounterType(loop.var, loop.begin, loop.end);
+  if (type.is_unknown()) return stmt;
   std::vector<Stmt> copies;
   for (std::int64_t i = *begin; i < *end; ++i) {
     copies.push_back(Substitute(loop.body, {{loop.var, Expr::Int(type.WithConst(false), i)}}));

@@ -89,8 +89,7 @@ const Expr* Survivor(const Expr& expr) {
 
 /// Where a dump leaves a type unknown, an operand that has no other effect may widen the other.
 bool MayWiden(const Expr& dropped, const Expr& kept) {
-  return !dropped.type().is_float() && !kept.type().is_float() && !SameExpr(dropped, kept) &&
-         !(dropped.type() == kInt32 && IsIndexLike(kept));
+  return !dropped.type().is_float() && !kept.type().is_float() && !SameExpr(dropped, kept);
 }
 
 bool HasInt64(const Expr& expr) {
@@ -224,6 +223,12 @@ class Folder {
     return result.type().is_unknown() ? ByBounds(result, true, true) : result;
   }
 
+  /// A bound or a value of `var`, which takes its type from it if it has none.
+  Expr IndexFor(const Var& var, const Expr& expr) {
+    Expr result = Index(expr);
+    return var.type().is_unknown() && HasInt64(expr) && !HasInt64(result) ? expr : result;
+  }
+
   /// `is_part` says that the Simplifier will see `expr` within its parent.
   Expr Value(const Expr& expr, bool is_index, bool is_part = false) {
     if (IsLeaf(expr.kind())) return expr.Is<VarNode>() ? Known(expr) : expr;
@@ -283,8 +288,8 @@ class Folder {
   }
 
   Stmt Loop(For loop) {
-    loop.begin = Index(loop.begin);
-    loop.end = Index(loop.end);
+    loop.begin = IndexFor(loop.var, loop.begin);
+    loop.end = IndexFor(loop.var, loop.end);
     const Expr runs = Make(LT{loop.begin, loop.end});
     const bool can_drop = !HasEffect(runs);
     if (can_drop && Equals(ByBounds(FoldLiterals(runs, true), true, true), 0)) return Body();
@@ -319,7 +324,8 @@ class Folder {
     }
     if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
       ScheduleBlockRealize copy = *realize;
-      for (Expr& value : copy.values) value = Index(value);
+      for (std::size_t i = 0; i < copy.values.size(); ++i)
+        copy.values[i] = IndexFor(copy.block->axes[i].var, copy.values[i]);
       facts_.Enter(stmt);
       ScheduleBlock block = *copy.block;
       block.body = Statement(block.body);

@@ -152,8 +152,7 @@ void Writes::Note(Position at) {
   const bool launches = (stmt.Is<For>() && stmt.As<For>()->kind == ForKind::kBound) ||
                         (stmt.Is<PolyFor>() && stmt.As<PolyFor>()->kind == ForKind::kBound);
   const bool anywhere = is_midway || launches || stmt.Is<IndirectStore>() ||
-                        (store != nullptr && !possible_views_.empty() &&
-                         possible_views_.contains(store->tensor->buffer.header()));
+                        (store != nullptr && MayBeView(store->tensor->buffer.header()));
   const Buffer* target = store != nullptr   ? &store->tensor->buffer
                          : stmt.Is<Alloc>() ? &stmt.As<Alloc>()->buffer
                          : stmt.Is<Free>()  ? &stmt.As<Free>()->buffer
@@ -219,12 +218,14 @@ bool Writes::Any(const std::vector<Position>& sorted, Position from, Position to
 }
 
 bool Writes::AnyTo(const detail::Header* buffer, Position from, Position to) const {
+  if (MayBeView(buffer)) return AnyIn(from, to);
   const auto found = by_buffer_.find(buffer);
   return Any(anywhere_, from, to) ||
          (found != by_buffer_.end() && Any(found->second.writes, from, to));
 }
 
 bool Writes::MayChange(const Read& read, Position from, Position to) {
+  if (MayBeView(read.load.tensor->buffer.header())) return AnyIn(from, to);
   if (Any(anywhere_, from, to)) return true;
   const auto found = by_buffer_.find(read.load.tensor->buffer.header());
   if (found == by_buffer_.end()) return false;

@@ -70,6 +70,9 @@ class Writes {
   class Query;
 
   static bool Any(const std::vector<Position>& sorted, Position from, Position to);
+  bool MayBeView(const detail::Header* buffer) const {
+    return !possible_views_.empty() && possible_views_.contains(buffer);
+  }
   void Note(Position at);
   bool MayWrite(const Node& node);
   std::span<const Offset> OffsetsIn(Position at) const;

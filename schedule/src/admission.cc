@@ -90,6 +90,16 @@ void RequireOnlyData(const LoweredFunc& func,
   });
 }
 
+/// It would count in the type of its bounds, which a step changes.
+bool RefuseUntypedCounter(const Stmt& stmt) {
+  const auto* loop = stmt.As<For>();
+  if (loop == nullptr || !loop->var.type().is_unknown()) return false;
+  throw ScheduleError(fmt::format(
+      "cannot schedule a function that declares its parameters but not the type of loop {0}\nhint: "
+      "write `{0}: int32`",
+      loop->var->name.view()));
+}
+
 }  // namespace
 
 bool Admit(const LoweredFunc& func) {
@@ -104,6 +114,7 @@ bool Admit(const LoweredFunc& func) {
   }
   if (!inspector.assigned.empty()) RequireOnlyData(func, inspector.assigned);
   // A Mapper is not shown the loops.
+  if (!IsDump(func->args)) AnyStmt(func->body, RefuseUntypedCounter);
   const auto has_unsigned_end = [](const Stmt& stmt) {
     return stmt.Is<For>() && stmt.As<For>()->end.type().is_uint();
   };

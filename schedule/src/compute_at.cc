@@ -102,7 +102,7 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   const std::size_t shared = CommonDepth(stage.site(), loop);
   const std::size_t inside = loop.loops.size();
   const Simplifier known = step.program.KnownInside(loop);
-  RequireWideCounters(step, *produced.domain, inside);
+  RequireSafeHull(step, produced, inside);
   std::vector<AxisIndex> indices;
   for (const Expr& index : *read.element)
     indices.push_back(stage.Match(read, index).value_or(AxisIndex{}));
@@ -182,7 +182,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
     }
     if (!access.element || access.element->size() != write.element->size())
       step.Refuse("it is unknown which element " + Show(access.node) + " reads");
-    RequireWideCounters(step, *access.domain, inside);
+    RequireSafeHull(step, access, inside);
     const Hull hull = HullOf(RegionOf(access, inside), known);
     for (std::size_t i = 0; needed && i < hull.loose.size(); ++i) {
       Unite(needed->loose[i], hull.loose[i], known, (*access.element)[i].type());

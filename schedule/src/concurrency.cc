@@ -35,6 +35,7 @@ class RaceCheck {
       if (!a.is_write) continue;
       for (std::size_t depth = 0; const LoopRange& loop : a.loops()) {
         if (is_local ? loop.var.SameAs(changed_->var) : IsConcurrent(KindAt(a, depth))) {
+          RequireOneShape(a, depth);
           const bool is_private = !is_local && IsPrivate(a, depth);
           for (const Access& b : all_.memory) {
             if (!MayConflict(a, b) ||
@@ -86,6 +87,20 @@ class RaceCheck {
            !step_.program.IsParameter(access.buffer);
   }
 
+  /// Whether the threads of the loop at `depth` declare the buffer, and share it.
+  bool IsSharedFromInside(const Access& write, std::size_t depth) const {
+    return write.born_depth > depth && KindAt(write, depth) == ForKind::kBound &&
+           IsPrivateTo(write.buffer, "blockIdx.x") && !IsPrivate(write, depth);
+  }
+
+  void RequireOneShape(const Access& write, std::size_t depth) const {
+    if (!IsSharedFromInside(write, depth) || !write.buffer.header()->Has(detail::Header::kOpen))
+      return;
+    step_.Refuse(fmt::format("the threads might give the shared buffer {} different shapes",
+                             write.buffer->name.view()),
+                 "declare it outside the loop");
+  }
+
   void Check(const Access& write, std::size_t depth, const Access& other) {
     const std::size_t common = CommonDepth(write, other);
     if (KindAt(write, depth) != ForKind::kBound) {
@@ -94,8 +109,7 @@ class RaceCheck {
                               Hint(write, other));
       return;
     }
-    if (write.born_depth > depth && IsPrivateTo(write.buffer, "blockIdx.x") &&
-        !IsPrivate(write, depth)) {
+    if (IsSharedFromInside(write, depth)) {
       // Wherever a shared buffer is declared, the threads of a block have only one.
       Access hoisted = write;
       hoisted.born_depth = depth;

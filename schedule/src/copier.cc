@@ -52,7 +52,7 @@ class Copier {
     for (const Access* access : accesses_) {
       if (!access->element || access->element->size() != element.size())
         step_.Refuse("the block indexes the buffer in several ways");
-      RequireWideCounters(step_, *access->domain, depth_);
+      RequireSafeHull(step_, *access, depth_);
       safe.push_back(RegionOf(*access, depth_));
       Hull hull = HullOf(safe.back(), known_);
       is_exact &= hull.is_exact;

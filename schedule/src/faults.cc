@@ -232,6 +232,14 @@ void RequireWideCounters(const Step& step, const Domain& domain, std::size_t dep
     RequireWideCounter(step, domain.loops[i].var, domain.loops[i].begin);
 }
 
+void RequireSafeHull(const Step& step, const Access& access, std::size_t depth) {
+  RequireWideCounters(step, *access.domain, depth);
+  for (const Expr& index : *access.element) {
+    if (!IsLeaf(index.kind()) && IsPure(index) && detail::MayWrap(index, access.loops()))
+      step.Refuse(fmt::format("the index {} may overflow outside its guards", Show(index)));
+  }
+}
+
 Region WholeOf(const Step& step, const Buffer& buffer) {
   Region whole{};
   for (const Expr& extent : *buffer->shape) {

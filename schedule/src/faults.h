@@ -36,6 +36,10 @@ void RequireWideCounter(const Step& step, const Var& var, const Expr& begin);
 /// The same for the loops of `domain` from `depth` on.
 void RequireWideCounters(const Step& step, const Domain& domain, std::size_t depth);
 
+/// What bounds the element of `access` is about to be computed outside its guards and its loops
+/// from `depth` on, where it must not overflow either.
+void RequireSafeHull(const Step& step, const Access& access, std::size_t depth);
+
 /// Every element of a buffer whose shape is known.
 Region WholeOf(const Step& step, const Buffer& buffer);
 

@@ -228,12 +228,8 @@ std::size_t Program::Splice(std::size_t index, const Stmt& stmt) {
   return count;
 }
 
-Program::Indices Program::GivenKernels() const {
-  Indices indices;
-  for (std::size_t i = 0; has_given_kernels_ && i < nests_.size(); ++i) {
-    if (nests_[i]->ReliesOnThreads()) indices.push_back(i);
-  }
-  return indices;
+bool Program::Keeps(const Nest& nest) const {
+  return std::ranges::any_of(nests_, [&](const auto& own) { return own.get() == &nest; });
 }
 
 Program::Indices Program::TakeChanged() {

@@ -68,8 +68,10 @@ class Program {
   void Retouch(const Site& site, const Stmt& changed, FunctionRef<Stmt(const Stmt&)> edit);
   void ReplaceNest(std::size_t index, const Stmt& stmt);
   void InsertNest(std::size_t index, const Stmt& stmt);
-  /// The nests that rely on their threads, if the function came with such a nest.
-  Indices GivenKernels() const;
+  /// Whether the function came with a nest that relies on its threads.
+  bool has_given_kernels() const { return has_given_kernels_; }
+  /// Whether this very nest is one of its own.
+  bool Keeps(const Nest& nest) const;
   /// The nests that were made, other than by Retouch, since this was last called.
   Indices TakeChanged();
 

@@ -151,12 +151,18 @@ TEST(Interpreter, ThreadsShareABufferThatEachDeclares) {
   };
   EXPECT_EQ(FaultOf(staged("shared", "0")), RunFault::kRace);
   EXPECT_EQ(Output(staged("shared", "i")), "[1.0, 2.0, 3.0, 4.0]");
+  EXPECT_EQ(
+      FaultOf(
+          "thread_bind[threadIdx.y] for (i, 0, 2) thread_bind[threadIdx.x] for (j, 0, i + 1) {\n"
+          "buffer T: float32[2, 2] @shared\nT[i, j] = A[j]\nB[i * 2 + j] = T[i, j] }"),
+      std::nullopt);
   EXPECT_EQ(Output(staged("local", "0")), "[1.0, 2.0, 3.0, 4.0]");
 }
 
 TEST(Interpreter, GuessesNothingFromAnUnknownType) {
   EXPECT_EQ(FaultOf("unknown t = A[1]\nB[Ramp(0, 1, 4)] = Broadcast(t, 4)"), RunFault::kCannotRun);
   EXPECT_EQ(FaultOf("unknown t = A[Ramp(0, 1, 4)]\nB[Ramp(0, 1, 4)] = t"), RunFault::kCannotRun);
+  EXPECT_EQ(FaultOf("unknown m = 4\nfor (i, 0, m) B[i] = A[i]"), RunFault::kCannotRun);
   EXPECT_EQ(Output("for (i: unknown, 0, 4) B[i] = i * 2000000000 / 2000000000", "int32[4]"),
             "[0, 1, 0, 0]");
   EXPECT_EQ(Output("B[0] = abs(n + 300) @type(int8)", "int32[1]"), "[48]");

@@ -49,9 +49,14 @@ TEST(Simplify, GuessesNoTypeInADump) {
                "for (i: unknown, 0, t) B[i] = A[0]");
 }
 
+TEST(Simplify, KnowsNoBoundsOfAnAxisOfAnOpaqueType) {
+  ExpectKept("simplify", "A[0] = Reduce(sum over (k: mine reduce(0, 2)), select(k < 2, 1, 2), 0)");
+}
+
 TEST(Simplify, DropsNoLiteralThatMayWidenInADump) {
   for (const char* kept :
        {"B[0] = 1ll * A[0] * A[1]", "B[0] = (A[0] + 0) * A[1]", "B[1ll * s * t] = 1",
+        "B[0] = (s + 0) * s", "for (i, 0, s * 1ll) B[i] = i * 2000000000",
         "for (i, 0, 4) B[i] = select(true, A[i], 0) * A[i]"})
     EXPECT_FALSE(Simplify(Parse(kept)).changed) << kept;
   EXPECT_IR_EQ(Simplify(Parse("B[s * 1ll] = A[t + 0] * 1.0f")).program, "B[s] = A[t]");
@@ -64,6 +69,8 @@ TEST(Cse, MindsADumpsTemporaryThatMayBeAViewOfAnOutput) {
         .changed;
   };
   EXPECT_FALSE(merges(""));
+  EXPECT_FALSE(
+      Cse(Parse("function f (_B) {\nB[1] = T[0] + 1\nB[0] = 7\nB[2] = T[0] + 1 }")).changed);
   EXPECT_TRUE(merges("B[3] = T[0]"));
 }
 

@@ -49,6 +49,7 @@ TEST(Hazards, ASplitMergesNoCopiesOfThreads) {
            value + "; X[i] = T[0] }";
   };
   EXPECT_THAT(Refusal(kernel("T[0] + A[i]"), "split X 0 -1,4"), HasSubstr("its own copy"));
+  EXPECT_EQ(Refusal(kernel("T[0] + A[i]") + "; for (i, 0, 4) C[0, i] = X[i]", "split C 0 2,2"), "");
   EXPECT_EQ(Refusal(kernel("A[i]"), "split X 0 -1,4"), "");
 }
 
@@ -59,6 +60,10 @@ TEST(Hazards, ASharedBufferIsSharedWhereverItIsDeclared) {
   };
   EXPECT_THAT(Refusal(staged("0"), "bind X 0 threadIdx.x"), HasSubstr("both write T[0]"));
   EXPECT_EQ(Refusal(staged("0"), "bind X 0 blockIdx.x"), "");
+  EXPECT_THAT(
+      Refusal("for (i, 0, 4) { buffer T: float32[i + 1] @shared; T[i] = A[i]; X[i] = T[i] }",
+              "bind X 0 threadIdx.x"),
+      HasSubstr("different shapes"));
   EXPECT_EQ(Refusal(staged("i"), "bind X 0 threadIdx.x"), "");
 }
 
@@ -71,6 +76,18 @@ TEST(Hazards, ADivisionInAnIndexStaysInsideItsLoop) {
   const std::string fused = "for (j, 0, 1) for (k, 0, min(1, d)) X[j] = A[j]";
   EXPECT_EQ(Refusal(fused, "fuse X 0,1"), "");
   EXPECT_THAT(Refusal(fused, "fuse X 0,1; cache_read X 0 local"), HasSubstr("a division by"));
+}
+
+TEST(Hazards, AnIndexThatWouldOverflowStaysInsideItsGuard) {
+  const std::string body =
+      "buffer B: float32[8]; for (k, 0, 8) B[k] = A[k];"
+      "for (i, 0, 8) if (i < d) X[i] = B[i * 400000000 % 7]";
+  for (const char* step : {"compute_at B X 0", "cache_read X 0 local"})
+    EXPECT_THAT(Refusal(body, step), HasSubstr("may overflow")) << step;
+}
+
+TEST(Hazards, ACounterNeedsATypeWhereTheParametersHaveOne) {
+  EXPECT_THROW(Refusal("for (i: unknown, 0, 4) X[i] = A[i]", ""), ScheduleError);
 }
 
 TEST(Hazards, AFusedLoopThatMayBeEmptyGivesItsExtentsBack) {

@@ -198,6 +198,7 @@ TEST(Unusual, MovesNoReadOfACopyThatAThreadOfAPolyForWrote) {
        {"compute_inline T", "compute_at T B 0", "split T 0 2,2", "cache_read T 0 global"}) {
     EXPECT_THAT(RefusalIn(body, step), HasSubstr("the threads of a poly_for write L")) << step;
   }
+  EXPECT_EQ(RefusalIn(body, "split B 0 2,2"), "");
 }
 
 TEST(Unusual, InlinesIntoAPolyForOnlyWhatMeansTheSameThere) {

@@ -45,11 +45,11 @@ inline bool MayNotHold(Type holder, Type source) {
          (CommonType(holder, source) != holder || (holder.is_uint() && source.is_int()));
 }
 
-/// The type in which a loop counts: that of `var`, or else of its two operands, or else int64.
+/// The type in which a loop counts: that of `var`, or else of its two operands. It may be unknown.
 inline Type CounterType(const Var& var, const Expr& first, const Expr& second) {
   if (var.type().is_integer()) return var.type();
   const Type common = CommonType(first.type(), second.type()).value_or(kUnknownType);
-  return common.is_integer() ? common : kInt64;
+  return common.is_integer() ? common : kUnknownType;
 }
 
 /// Whether `node` itself multiplies by something that is no literal, or divides by no positive one.
