@@ -284,6 +284,26 @@ void RequireNoRaces(Step& step, const Program::Indices& nests) {
   for (const std::size_t index : nests) RequireNoRacesIn(step, index, {});
 }
 
+void RequireSerialKernels(const Step& step, Program before, const Site& site,
+                          const Program::Indices& changed) {
+  const Program& after = step.program;
+  Program::Indices kernels;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const Nest& nest = before.nest(i);
+    if (!nest.ReliesOnThreads()) continue;
+    const auto is_involved = [&](const Buffer& buffer) {
+      const auto touches = [&](std::size_t index) { return after.nest(index).Touches(buffer); };
+      return IsScoped(buffer) &&
+             (site.owner->Touches(buffer) || std::ranges::any_of(changed, touches));
+    };
+    if (nest.effects().has_barrier || !after.Keeps(nest) ||
+        std::ranges::any_of(nest.effects().writes, is_involved))
+      kernels.push_back(i);
+  }
+  Step check = step.On(before);
+  RequireNoRaces(check, kernels);
+}
+
 void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name& thread_axis) {
   const For& loop = site.loop();
   if (loop.kind != ForKind::kSerial && loop.kind != ForKind::kDefault && loop.kind != kind) {

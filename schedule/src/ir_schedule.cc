@@ -82,29 +82,6 @@ void RequireWellFormed(const Step& step) {
               "use signed counters and indices, and declare nothing in setup or cleanup");
 }
 
-/// Every check reasons about the serial order. Threads that a function came with may mean something
-/// else, by their barriers or their own copies, so those that bear on the step must be shown not
-/// to.
-void RequireSerialKernels(Program before, const Step& step, const Site& site,
-                          const Program::Indices& changed, FunctionRef<std::string()> what) {
-  const Program& after = step.program;
-  Program::Indices kernels;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const scheduling::Nest& nest = before.nest(i);
-    if (!nest.ReliesOnThreads()) continue;
-    const auto is_involved = [&](const Buffer& buffer) {
-      const auto touches = [&](std::size_t index) { return after.nest(index).Touches(buffer); };
-      return scheduling::IsScoped(buffer) &&
-             (site.owner->Touches(buffer) || std::ranges::any_of(changed, touches));
-    };
-    if (nest.effects().has_barrier || !after.Keeps(nest) ||
-        std::ranges::any_of(nest.effects().writes, is_involved))
-      kernels.push_back(i);
-  }
-  Step check(before, what);
-  scheduling::RequireNoRaces(check, kernels);
-}
-
 /// Runs `primitive` on a copy of the program, and keeps the copy if nothing throws.
 void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
               FunctionRef<void(Step&)> primitive) {
@@ -121,7 +98,7 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   }
   const Program::Indices changed = next->TakeChanged();
   if (request.races != Races::kNone && state->has_given_kernels())
-    RequireSerialKernels(*state, step, request.site, changed, what);
+    scheduling::RequireSerialKernels(step, *state, request.site, changed);
   if (request.races != Races::kNone && next->may_cite_loops()) RequireLoopsInScope(step, changed);
   if (request.races == Races::kPossible) {
     for (const std::size_t nest : changed) {

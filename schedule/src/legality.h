@@ -15,6 +15,9 @@ class Step {
   /// `what` completes "cannot ...", and is only worded if it is needed.
   Step(Program& edited, FunctionRef<std::string()> what) : program(edited), what_(what) {}
 
+  /// The same step, for a check of another program.
+  Step On(Program& other) const { return {other, what_}; }
+
   /// The loop that a refusal shows.
   void PointAt(const Site& loop) { loop_ = loop.stmt(); }
   void PointAt(const Stmt& loop) { loop_ = loop; }

@@ -134,6 +134,7 @@ class Mapper {
   /// The same, without a copy.
   template <Handle H>
   [[gnu::always_inline]] static const H& Current(const H& field, const Node& changed) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a field lives as long as its node.
     if (!changed.defined()) return field;
     if (!H::Holds(changed.kind())) detail::ThrowWrongKind(changed, H::kExpected);
     return static_cast<const H&>(changed);

@@ -20,6 +20,10 @@ void SyncThreads(Step& step, const Site& site, bool after);
 /// The concurrent loops of these nests compute what they would if they were serial. Every other
 /// check reasons about the serial order, so this follows each step that moves something.
 void RequireNoRaces(Step& step, const Program::Indices& nests);
+/// Threads that a function came with may not mean what their serial order does, by their barriers
+/// or their own copies. Those that bear on the step at `site` must be shown to, as they were.
+void RequireSerialKernels(const Step& step, Program before, const Site& site,
+                          const Program::Indices& changed);
 /// The race check does not know the threads of a PolyFor, nor so whose copy they would write.
 void RequireKnownWriters(const Step& step, const Buffer& buffer);
 
