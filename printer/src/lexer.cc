@@ -11,10 +11,11 @@
 namespace cinn_ir::text {
 namespace {
 
-enum class Class : std::uint8_t { kRare, kSpace, kLineEnd, kSingle, kLetter, kDigit, kDot };
+enum class Class : std::uint8_t { kSpace, kLineEnd, kRare, kSingle, kLetter, kDigit, kDot };
 
 constexpr std::array<Class, 256> kClasses = [] {
   std::array<Class, 256> classes = {};
+  classes.fill(Class::kRare);
   for (const char c : std::string_view(" \t\f\v")) classes[c] = Class::kSpace;
   for (const char c : std::string_view("()[]{},+-*%:@?")) classes[c] = Class::kSingle;
   for (char c = 'a'; c <= 'z'; ++c) classes[c] = classes[c - 'a' + 'A'] = Class::kLetter;
@@ -34,6 +35,16 @@ const char* SkipIndent(const char* at, const char* end) {
     if (chunk != 0) return at + std::countr_zero(chunk) / 8;
   }
   return at;
+}
+
+/// How many of the 16 bytes from `at` on are ASCII that a name may hold. No branch depends on that.
+std::size_t PlainNameLength(const char* at) {
+  using Bytes [[gnu::vector_size(Words::kShort)]] = unsigned char;
+  Bytes c;
+  std::memcpy(&c, at, sizeof(c));
+  const auto fits = ((c | 0x20) - 'a' < 26) | (c - '0' < 10) | (c == '_') | (c == '.');
+  const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(fits);
+  return (std::countr_one(low) + (low == UINT64_MAX ? std::countr_one(high) : 0)) / 8;
 }
 
 const char* SkipNumber(const char* at, const char* end) {
@@ -81,46 +92,72 @@ const char* Lexer::SkipComment(const char* at) {
   return at + length;
 }
 
+inline void Lexer::Found(std::uint8_t kind, const char* at, const char* stop) {
+  token_.kind = kind;
+  token_.span = {static_cast<std::uint32_t>(at - text_.data()),
+                 static_cast<std::uint32_t>(stop - text_.data())};
+}
+
+inline const char* Lexer::SkipBlanks(const char* at) {
+  const char* const end = std::to_address(text_.end());
+  while (at < end && ClassOf(*at) <= Class::kLineEnd) {
+    if (ClassOf(*at++) == Class::kSpace) continue;
+    token_.starts_line = true;
+    // The processor does not read ahead into the next page of a mapped file.
+    __builtin_prefetch(at + std::min<std::ptrdiff_t>(end - at, 1024));
+    at = SkipIndent(at, end);
+  }
+  return at;
+}
+
+inline bool Lexer::ScanUsual(const char* at) {
+  const Class first = at < std::to_address(text_.end()) ? ClassOf(*at) : Class::kRare;
+  if (first == Class::kSingle) {
+    Found(*at, at, at + 1);
+  } else if (first == Class::kLetter) {
+    ScanName(at);
+  }
+  return first == Class::kSingle || first == Class::kLetter;
+}
+
+// It only ends in calls, so a punctuation mark costs no saving of registers.
 void Lexer::SkipTo(std::uint32_t offset) {
-  const char* const base = text_.data();
-  const char* const end = base + text_.size();
-  const char* at = base + offset;
   token_.previous_end = offset;
   token_.starts_line = false;
   token_.quoted = false;
-  const auto found = [&](std::uint8_t kind, const char* stop) {
-    token_.kind = kind;
-    token_.span = {static_cast<std::uint32_t>(at - base), static_cast<std::uint32_t>(stop - base)};
-  };
+  const char* const at = SkipBlanks(text_.data() + offset);
+  if (!ScanUsual(at)) ScanOther(at);
+}
+
+[[gnu::noinline]] void Lexer::ScanName(const char* at) {
+  const char* const end = std::to_address(text_.end());
+  const char* stop = at;
+  std::size_t length = Words::kShort;
+  for (; length == Words::kShort && end - stop >= std::ptrdiff_t{Words::kShort}; stop += length)
+    length = PlainNameLength(stop);
+  const bool is_plain = length < Words::kShort && *stop != ':' && (*stop & 0x80) == 0;
+  if (!is_plain) stop = at + IdentifierLength({at, end});
+  Found(kName, at, stop);
+  const std::string_view text(at, stop);
+  token_.word =
+      is_plain && text.size() <= Words::kShort ? &words_.GetShort(text) : &words_.Get(text);
+}
+
+[[gnu::noinline]] void Lexer::ScanOther(const char* at) {
+  const char* const end = std::to_address(text_.end());
   while (at < end) {
     const Class first = ClassOf(*at);
-    if (first == Class::kSpace) {
-      ++at;
-    } else if (first == Class::kSingle) {
-      return found(*at, at + 1);
-    } else if (first == Class::kLetter) {
-      const char* stop = at + 1;
-      while (stop < end && ClassOf(*stop) >= Class::kLetter) ++stop;
-      if (stop < end && (*stop == ':' || (*stop & 0x80) != 0))
-        stop = at + IdentifierLength({at, end});
-      token_.word = &words_.Get(std::string_view(at, stop));
-      return found(kName, stop);
-    } else if (first == Class::kLineEnd) {
-      token_.starts_line = true;
-      at = SkipIndent(at + 1, end);
-    } else if (first == Class::kDigit ||
-               (first == Class::kDot && at + 1 < end && ClassOf(at[1]) == Class::kDigit)) {
-      return found(kNumber, SkipNumber(at, end));
-    } else if (*at == '=' && at + 1 < end && at[1] != '=') {
-      return found('=', at + 1);
-    } else if (const char* after = SkipComment(at); after != at) {
-      at = after;
-    } else {
-      return ScanRare(at);
-    }
+    if (first == Class::kDigit ||
+        (first == Class::kDot && at + 1 < end && ClassOf(at[1]) == Class::kDigit))
+      return Found(kNumber, at, SkipNumber(at, end));
+    if (*at == '=' && at + 1 < end && at[1] != '=') return Found('=', at, at + 1);
+    const char* const after = SkipComment(at);
+    if (after == at) return ScanRare(at);
+    at = SkipBlanks(after);
+    if (ScanUsual(at)) return;
   }
   token_.starts_line = true;
-  found(kEnd, at);
+  Found(kEnd, at, at);
 }
 
 void Lexer::ScanRare(const char* at) {
@@ -128,12 +165,8 @@ void Lexer::ScanRare(const char* at) {
       {"==", kEqual},  {"!=", kNotEqual}, {"<=", kLessEqual}, {">=", kGreaterEqual},
       {"&&", kAndAnd}, {"||", kOrOr},     {"/*", kInvalid},   {"/", '/'},
       {"=", '='},      {"!", '!'},        {"<", '<'},         {">", '>'}};
-  const auto begin = static_cast<std::uint32_t>(at - text_.data());
-  const std::string_view rest = From(begin);
-  const auto found = [&](std::uint8_t kind, std::size_t length) {
-    token_.kind = kind;
-    token_.span = {begin, begin + static_cast<std::uint32_t>(length)};
-  };
+  const std::string_view rest = From(at - text_.data());
+  const auto found = [&](std::uint8_t kind, std::size_t length) { Found(kind, at, at + length); };
   for (const auto& [spelling, kind] : kOperators) {
     if (rest.starts_with(spelling)) return found(kind, spelling.size());
   }

@@ -48,6 +48,8 @@ class Lexer {
   }
   /// The text from `offset` to the end of the part.
   std::string_view From(std::uint32_t offset) const { return text_.substr(offset); }
+  /// The byte right after the token; 0 at the end.
+  char ByteAhead() const { return token_.span.end < text_.size() ? text_[token_.span.end] : '\0'; }
 
   void Next() { SkipTo(token_.span.end); }
   /// Takes the text up to `offset` as read, and finds the token after it.
@@ -66,6 +68,11 @@ class Lexer {
 
  private:
   const char* SkipComment(const char* at);
+  void Found(std::uint8_t kind, const char* at, const char* stop);
+  const char* SkipBlanks(const char* at);
+  bool ScanUsual(const char* at);
+  void ScanName(const char* at);
+  void ScanOther(const char* at);
   void ScanRare(const char* at);
 
   const SourceText& source_;

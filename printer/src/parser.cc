@@ -22,7 +22,7 @@ Node Assemble(Items items) {
   }
   if (!items.functions.empty()) return items.functions.front();
   if (!items.modules.empty()) return items.modules.front();
-  Body block(std::move(items.stmts));
+  Body block = TakeBody(items.stmts);
   if (block->stmts.size() != 1) return block;
   const auto* value = block->stmts.front().As<Evaluate>();
   return value != nullptr ? Node(value->value) : Node(block->stmts.front());
@@ -36,7 +36,7 @@ Items ReadLog(const SourceText& source, Sharing sharing, Reader::Output output) 
     Items items = Reader(source, dump.span, sharing, output).ReadItems();
     Append(all.functions, items.functions);
     Append(all.modules, items.modules);
-    if (!items.stmts.empty()) all.stmts.push_back(Body(std::move(items.stmts)));
+    if (!items.stmts.empty()) all.stmts.push_back(TakeBody(items.stmts));
     if (!all.stmts.empty() && !(all.functions.empty() && all.modules.empty())) {
       source.Fail(
           dump.span,

@@ -13,8 +13,8 @@ Stmt Reader::ReadScheduleBlock(Ref<ScheduleBlock>* alone) {
   const std::uint32_t open = here();
   Expect('{');
   const std::size_t outside = words_.depth();
-  std::vector<Axis> axes;
-  std::vector<Expr> values;
+  PoolVector<Axis> axes;
+  PoolVector<Expr> values;
   for (;;) {
     const Token next = At(kName) ? lexer_.Peek() : Token();
     const bool at_axis = !next.starts_line && (next.kind == ',' || next.kind == ':' ||
@@ -23,21 +23,22 @@ Stmt Reader::ReadScheduleBlock(Ref<ScheduleBlock>* alone) {
     ReadAxisLine(axes, alone != nullptr ? nullptr : &values, outside);
   }
   ReadAnnotations(block);
-  std::vector<Stmt> stmts;
+  PoolVector<Stmt> stmts;
   ReadUntilBrace(stmts, open);
   words_.PopTo(outside);
-  block.axes = std::move(axes);
-  block.body = std::move(stmts);
-  if (alone == nullptr)
-    return Make(ScheduleBlockRealize{std::move(values), Make(std::move(block))});
+  block.axes = TakeList(axes);
+  block.body = TakeBody(stmts);
+  if (alone == nullptr) return Make(ScheduleBlockRealize{TakeList(values), Make(std::move(block))});
   *alone = Make(std::move(block));
   return {};
 }
 
 /// `i, j = axis.bind(x, y)`. A block that stands alone has no values.
-void Reader::ReadAxisLine(std::vector<Axis>& axes, std::vector<Expr>* values, std::size_t outside) {
+void Reader::ReadAxisLine(PoolVector<Axis>& axes, PoolVector<Expr>* values, std::size_t outside) {
   const std::uint32_t begin = here();
-  std::vector<AxisText> line;
+  constexpr std::size_t kUsualAxes = 4;
+  PoolVector<AxisText> line;
+  line.reserve(kUsualAxes);
   while (!At('=') && (line.empty() || Accept(','))) line.push_back(ReadAxis());
   List<Expr> bound;
   if (values != nullptr) {
@@ -55,6 +56,7 @@ void Reader::ReadAxisLine(std::vector<Axis>& axes, std::vector<Expr>* values, st
   } else if (line.empty()) {
     Unexpected("an axis");
   }
+  if (axes.empty()) axes.reserve(line.size());
   for (std::size_t i = 0; i < line.size(); ++i) {
     AxisText& axis = line[i];
     axes.push_back(

@@ -11,7 +11,16 @@
 namespace cinn_ir::text {
 
 Expr Reader::ReadExpr(std::string_view field) {
-  return WithStack([&] { return ReadOperators(field); });
+  if (!AtLoneOperand()) return WithStack([&] { return ReadOperators(field); });
+  Mark(field, token().span);
+  return Shared(ReadPrimary());
+}
+
+/// Most indices and bounds are one name or one number, which needs neither stack.
+bool Reader::AtLoneOperand() const {
+  const char next = lexer_.ByteAhead();
+  return (next == ',' || next == ']' || next == ')') && continues() &&
+         (At(kNumber) || (At(kName) && !token().word->is_reserved));
 }
 
 Expr Reader::ReadOperators(std::string_view field) {
@@ -41,17 +50,25 @@ Expr Reader::ReadOperators(std::string_view field) {
   return expr;
 }
 
+/// Whether this parenthesis opens neither a cast nor an entity. One look tells that of most.
+bool Reader::AtGroup() {
+  if (lexer_.ByteAhead() == '(') return true;
+  const Token start = token();
+  lexer_.Next();
+  const bool may_be_type = At(kName) && lexer_.ByteAhead() != '[';
+  lexer_.Rewind(start);
+  return !may_be_type || (!AtInlineEntity() && !AtCStyleCast());
+}
+
 /// Reads prefix operators and open parentheses, and then one operand.
 void Reader::ReadOperand() {
   for (;;) {
     const std::uint32_t begin = here();
     if (!continues() && begin != statement_begin_) Unexpected("a value");
-    if (At('(') && !AtInlineEntity()) {
-      if (!AtCStyleCast()) {
-        operators_.push_back({std::nullopt, 0, begin});
-        Open('(');
-        continue;
-      }
+    if (At('(') && AtGroup()) {
+      operators_.push_back({std::nullopt, 0, begin});
+      Open('(');
+    } else if (At('(') && !AtInlineEntity()) {
       const Type type = InParentheses([&] { return ReadType({}); });
       if (type.is_plain() && AtLiteral()) {
         Expr literal = ReadLiteral(type);

@@ -96,8 +96,6 @@ void Reader::NoteAccumulator(Word& word, const Expr& value) {
 }
 
 bool Reader::AtInlineEntity() {
-  const std::string_view rest = lexer_.From(token().span.end);
-  if (rest.empty() || rest[0] == '(') return false;
   const Token start = token();
   lexer_.Next();
   bool is_entity = false;

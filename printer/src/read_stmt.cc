@@ -22,7 +22,7 @@ Stmt Reader::ReadStmt() {
   return Anchored(std::move(stmt), begin);
 }
 
-const Stmt& Reader::AppendStmt(std::vector<Stmt>& stmts) {
+const Stmt& Reader::AppendStmt(PoolVector<Stmt>& stmts) {
   if (stmts.size() >= kMaxBlockSize)
     Fail(token().span, fmt::format("a block holds at most {} statements", kMaxBlockSize));
   return stmts.emplace_back(ReadStmt());
@@ -108,7 +108,7 @@ void Reader::ExpectClosingBrace(std::uint32_t open) {
 }
 
 /// Appends statements up to the closing brace, and returns their weight.
-std::uint64_t Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_body) {
+std::uint64_t Reader::ReadStatements(PoolVector<Stmt>& stmts, bool is_function_body) {
   // A light statement is traded as a whole by the innermost list that is heavy or outermost.
   const std::size_t first_pending = pending_.size();
   std::uint64_t weight = is_function_body ? detail::kHeavy : 0;
@@ -130,7 +130,7 @@ std::uint64_t Reader::ReadStatements(std::vector<Stmt>& stmts, bool is_function_
 }
 
 /// Braces in a list. Those that declare nothing make no Block, which each level would copy again.
-std::uint64_t Reader::ReadBraced(std::vector<Stmt>& stmts) {
+std::uint64_t Reader::ReadBraced(PoolVector<Stmt>& stmts) {
   const std::uint32_t open = here();
   const detail::ScopedValue nesting(nesting_, Deeper(token().span));
   const std::size_t first = stmts.size();
@@ -148,7 +148,7 @@ std::uint64_t Reader::ReadBraced(std::vector<Stmt>& stmts) {
   return weight;
 }
 
-void Reader::ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open) {
+void Reader::ReadUntilBrace(PoolVector<Stmt>& stmts, std::uint32_t open) {
   if (output_.notes != nullptr) throw HeaderEnd{};
   ReadStatements(stmts, false);
   ExpectClosingBrace(open);
@@ -158,14 +158,14 @@ Body Reader::ReadBody() {
   if (output_.notes != nullptr) throw HeaderEnd{};
   const std::uint32_t begin = here();
   const std::size_t outside = words_.depth();
-  std::vector<Stmt> stmts;
+  PoolVector<Stmt> stmts;
   if (Accept('{')) {
     ReadUntilBrace(stmts, begin);
   } else {
     stmts.push_back(ReadStmt());
   }
   words_.PopTo(outside);
-  return {std::move(stmts)};
+  return TakeBody(stmts);
 }
 
 Stmt Reader::ReadLet() {

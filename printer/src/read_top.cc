@@ -105,12 +105,12 @@ void Reader::ReadItem(Items& items) {
     const std::uint32_t open = here();
     Expect('{');
     const std::size_t outside = words_.depth();
-    std::vector<Stmt> stmts = std::exchange(items.stmts, {});
+    PoolVector<Stmt> stmts = std::exchange(items.stmts, {});
     WithStack([&] { ReadSequence(items); });
     ExpectClosingBrace(open);
     words_.PopTo(outside);
     if (!items.stmts.empty() || (items.functions.empty() && items.modules.empty()))
-      stmts.push_back(Body(std::move(items.stmts)));
+      stmts.push_back(TakeBody(items.stmts));
     items.stmts = std::move(stmts);
   } else if (AtFunction()) {
     items.functions.push_back(ReadFunction());
@@ -187,17 +187,17 @@ std::vector<Def<Buffer>> Reader::ReadBuffers() {
 void Reader::ReadFunctionBody(FuncNode& func) {
   const std::uint32_t open = here();
   const auto read_section = [&](std::string_view name) {
-    std::vector<Stmt> stmts;
+    PoolVector<Stmt> stmts;
     if (AtSection(name)) {
       lexer_.Next();
       const std::uint32_t brace = here();
       lexer_.Next();
       ReadUntilBrace(stmts, brace);
     }
-    return stmts;
+    return TakeList(stmts);
   };
   std::vector<Def<Buffer>> buffers;
-  std::vector<Stmt> stmts;
+  PoolVector<Stmt> stmts;
   if (Accept('{')) {
     buffers = ReadBuffers();
     func.setup = read_section("setup");
@@ -214,7 +214,7 @@ void Reader::ReadFunctionBody(FuncNode& func) {
                [&](const Buffer& buffer) { return implied_.unwritten.contains(buffer.header()); });
   func.temp_buffers = std::move(buffers);
   stmts.insert(stmts.begin(), implied_.views.begin(), implied_.views.end());
-  func.body = std::move(stmts);
+  func.body = TakeBody(stmts);
 }
 
 bool Reader::AtSection(std::string_view name) { return AtWord(name) && lexer_.Peek().kind == '{'; }

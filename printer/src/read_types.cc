@@ -106,9 +106,6 @@ bool Reader::AtNumberAfterParenthesis() {
 }
 
 bool Reader::AtCStyleCast() {
-  // Most parentheses fail here, without the cost of a token.
-  const std::string_view rest = lexer_.From(token().span.end);
-  if (rest.empty() || rest[0] == '(') return false;
   const Token start = token();
   lexer_.Next();
   const bool is_const = AcceptWord("const");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cinn_ir/enum_names.h>
+#include <cinn_ir/pool_vector.h>
 #include <cinn_ir/source.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -35,11 +36,18 @@ inline constexpr std::string_view kItemField = "[]";
 /// Precedes a map's key, to keep it apart from the names of fields.
 inline constexpr char kKeyMark = ':';
 
+/// Moves the items out.
+template <class T>
+List<T> TakeList(PoolVector<T>& items) {
+  return {std::make_move_iterator(items.data()), items.size()};
+}
+inline Body TakeBody(PoolVector<Stmt>& stmts) { return Make(Block{TakeList(stmts)}); }
+
 /// What a text holds at its top level.
 struct Items {
   std::vector<LoweredFunc> functions;
   std::vector<Module> modules;
-  std::vector<Stmt> stmts;
+  PoolVector<Stmt> stmts;
   Node other;
 };
 
@@ -81,7 +89,7 @@ class Reader {
     bool declares = false;  ///< Whether undeclared tensors become temporaries.
     bool links_inits = false;
     std::vector<Buffer> buffers = {};
-    std::vector<Stmt> views = {};
+    PoolVector<Stmt> views = {};
     /// For each X with an `X__reduce_init`, the tensor that its reduction accumulates in.
     boost::unordered_flat_map<Word*, Word*> accumulators = {};
     bool misread = false;
@@ -181,6 +189,8 @@ class Reader {
   Expr ReadExpr(std::string_view field);
   Optional<Expr> ReadBound(std::string_view field);
   List<Expr> ReadExprs(char open, char close, std::string_view field);
+  bool AtLoneOperand() const;
+  bool AtGroup();
   void ReadOperand();
   void ReadIndexing();
   Expr ReadOperators(std::string_view field);
@@ -252,14 +262,14 @@ class Reader {
 
   // read_stmt.cc
   Stmt ReadStmt();
-  const Stmt& AppendStmt(std::vector<Stmt>& stmts);
+  const Stmt& AppendStmt(PoolVector<Stmt>& stmts);
   Stmt ReadCompound();
   int Deeper(Span head) const;
   Stmt ReadSimple();
   Stmt ReadAssignmentOrValue();
-  std::uint64_t ReadStatements(std::vector<Stmt>& stmts, bool is_function_body);
-  std::uint64_t ReadBraced(std::vector<Stmt>& stmts);
-  void ReadUntilBrace(std::vector<Stmt>& stmts, std::uint32_t open);
+  std::uint64_t ReadStatements(PoolVector<Stmt>& stmts, bool is_function_body);
+  std::uint64_t ReadBraced(PoolVector<Stmt>& stmts);
+  void ReadUntilBrace(PoolVector<Stmt>& stmts, std::uint32_t open);
   void ExpectClosingBrace(std::uint32_t open);
   Body ReadBody();
   Stmt ReadLet();
@@ -273,7 +283,7 @@ class Reader {
   // read_block.cc
   void ReadAnnotations(ScheduleBlock& block);
   Stmt ReadScheduleBlock(Ref<ScheduleBlock>* alone = nullptr);
-  void ReadAxisLine(std::vector<Axis>& axes, std::vector<Expr>* values, std::size_t outside);
+  void ReadAxisLine(PoolVector<Axis>& axes, PoolVector<Expr>* values, std::size_t outside);
   List<BufferRange> ReadRegions(std::string_view field);
 
   // read_top.cc

@@ -3,7 +3,9 @@
 #include <cinn_ir/source.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "reader.h"
@@ -101,11 +103,17 @@ struct Source::Data {
       auto at = std::partition_point(anchors.begin(), anchors.end(), [&](const Anchor& anchor) {
         return anchor.span.end <= within.end;
       });
-      while (at != anchors.begin() && (--at)->span.end > within.begin) {
+      const auto known = far_ones.find({node, within.begin, within.end});
+      if (known != far_ones.end()) return known->second;
+      const std::size_t start = searched;
+      const Anchor* found = nullptr;
+      while (found == nullptr && at != anchors.begin() && (--at)->span.end > within.begin) {
         ++searched;
-        if (at->node == node && Contains(within, at->span)) return &*at;
+        if (at->node == node && Contains(within, at->span)) found = &*at;
       }
-      return nullptr;
+      constexpr std::size_t kFar = 1024;
+      if (searched - start > kFar) far_ones[{node, within.begin, within.end}] = found;
+      return found;
     }
     if (std::exchange(is_in_text_order, false)) std::sort(anchors.begin(), anchors.end(), before);
     const auto found =
@@ -141,6 +149,9 @@ struct Source::Data {
   mutable std::size_t searched = 0;
   mutable bool is_in_text_order = true;  // By their ends; later by their nodes.
   mutable std::vector<Anchor> anchors;
+  /// What the long searches gave, before the sort: a report asks several times about each place.
+  mutable std::map<std::tuple<const detail::Header*, std::uint32_t, std::uint32_t>, const Anchor*>
+      far_ones;
   mutable std::mutex mutex;
   mutable std::unique_ptr<NoteTree> last_read;
 };

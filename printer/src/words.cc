@@ -157,6 +157,7 @@ void Words::SweepNow(const Word* keep) {
   }
   young_.clear();
   recent_ = {};
+  spelled_ = {};
 }
 
 void Words::Set(Word::Meaning& meaning, Word::Meaning value) {

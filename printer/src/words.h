@@ -8,6 +8,7 @@
 #include <array>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -44,6 +45,8 @@ enum class Indexable : bool { kNo, kYes };
 
 class Words {
  public:
+  static constexpr std::size_t kShort = 16;
+
   Words() = default;
   ~Words();
   Words(const Words&) = delete;
@@ -52,6 +55,19 @@ class Words {
   Word& Get(std::string_view text) {
     const auto found = table_.find(ByText{text, detail::HashOfName(text)});
     return found != table_.end() ? **found : Add(text);
+  }
+  /// The same, for at most kShort bytes, none of them 0. That many can be read from their start.
+  Word& GetShort(std::string_view text) {
+    static constexpr std::uint64_t kOnes[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    std::uint64_t bytes[2];
+    std::uint64_t mask[2];
+    std::memcpy(bytes, text.data(), kShort);
+    std::memcpy(mask, reinterpret_cast<const char*>(kOnes) + kShort - text.size(), kShort);
+    const std::uint64_t low = bytes[0] & mask[0];
+    const std::uint64_t high = bytes[1] & mask[1];
+    Spelled& entry = spelled_[detail::Mix(high, low) >> (64 - kSpelledBits)];
+    if (entry.low != low || entry.high != high) entry = {low, high, &GetApart(text)};
+    return *entry.word;
   }
   Word& Get(const Name& name) {
     if (name.empty()) return Find(name);
@@ -85,8 +101,16 @@ class Words {
 
  private:
   static constexpr std::size_t kRecent = 128;
-  static constexpr std::size_t kMostYoung = 2048;
+  static constexpr std::size_t kMostYoung = 512;
+  static constexpr int kSpelledBits = 7;
 
+  /// A word that was just read, by its bytes. Finding it there takes no hash and no comparison of
+  /// strings.
+  struct Spelled {
+    std::uint64_t low;
+    std::uint64_t high;
+    Word* word;
+  };
   struct ByText {
     std::string_view text;
     std::uint64_t hash;
@@ -105,6 +129,7 @@ class Words {
     }
   };
 
+  [[gnu::noinline]] Word& GetApart(std::string_view text) { return Get(text); }
   Word& Find(const Name& name);
   Word& Add(Name name);
   static void Delete(Word* word);
@@ -113,6 +138,7 @@ class Words {
 
   boost::unordered_flat_set<Word*, Hash, Equal> table_;
   std::array<Word*, kRecent> recent_ = {};
+  std::array<Spelled, 1 << kSpelledBits> spelled_ = {};
   std::vector<Word*> young_;
   std::vector<std::pair<Word::Meaning*, Word::Meaning>> trail_;
   std::vector<Word::Meaning*> for_function_;

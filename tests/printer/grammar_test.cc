@@ -307,6 +307,39 @@ TEST(Source, LocatesEachField) {
   EXPECT_EQ(Located("a + (b * 3)", "3", "4"), "3");
 }
 
+// The lexer reads names 16 bytes at a time, and remembers the short ones by those bytes.
+TEST(Grammar, NamesOfEveryLengthStayApart) {
+  for (const std::string tail : {"", "b", "_9", ".x", "::y", "\xc3\xa9"}) {
+    for (std::size_t length = 1; length < 50; ++length) {
+      const std::string stem(length, 'q');
+      const std::string name = stem + tail;
+      for (const std::size_t room : {0, 1, 15, 16, 17}) {
+        const Expr sum = ParseExpr(name + "z+" + stem + "+" + name + std::string(room, ' '));
+        EXPECT_IR_EQ(sum,
+                     Make(Add{Make(Add{Var(name + "z", kUnknownType), Var(stem, kUnknownType)}),
+                              Var(name, kUnknownType)}));
+      }
+    }
+  }
+}
+
+TEST(Grammar, ANameKeepsItsMeaningAmongThousandsThatComeAndGo) {
+  std::string text = "int64 kept = 1ll\n";
+  for (int i = 0; i < 3000; ++i) {
+    const std::string own = "v" + std::to_string(i % 1100);
+    text += "for (" + own + ", 0, 2) {\n  A[" + own + ", kept] = " + own + "\n}\n";
+  }
+  const Stmt program = ParseStmt(text);
+  const List<Stmt>& stmts = program.As<Block>()->stmts;
+  for (std::size_t i = 1; i < stmts.size(); ++i) {
+    const For& loop = *stmts[i].As<For>();
+    const Store& store = *loop.body->stmts[0].As<Store>();
+    EXPECT_EQ(loop.var->name.str(), "v" + std::to_string((i - 1) % 1100));
+    EXPECT_TRUE(store.indices[0].SameAs(loop.var) && store.value.SameAs(loop.var)) << i;
+    EXPECT_EQ(store.indices[1].type(), kInt64);
+  }
+}
+
 TEST(Source, ColumnsCountCharacters) {
   const SourceText text("t.ir",
                         "\xef\xbb\xbf"

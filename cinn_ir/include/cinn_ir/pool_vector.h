@@ -1,5 +1,5 @@
-// A vector for the short-lived, short lists of an analysis, which would spend a sixth of its time
-// in malloc.
+// A vector for the short-lived, short lists of the parser and the analyses, which would spend up to
+// a sixth of their time in malloc.
 #pragma once
 
 #include <cinn_ir/detail/pool.h>
