@@ -67,37 +67,10 @@ class Machine {
            !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
   }
 
-  /// Why threads must go through a statement together.
-  struct Needs {
-    bool has_barrier = false;
-    bool declares_shared = false;
-  };
-
-  Needs NeedsOf(const Stmt& stmt) {
-    const auto [entry, is_new] = needs_.try_emplace(stmt.header());
-    if (is_new) entry->second = {EffectsOf(stmt).has_barrier, DeclaresShared(stmt)};
+  bool HasBarrier(const Stmt& stmt) {
+    const auto [entry, is_new] = has_barrier_.try_emplace(stmt.header());
+    if (is_new) entry->second = EffectsOf(stmt).has_barrier;
     return entry->second;
-  }
-
-  bool NeedsStep(const Stmt& stmt) {
-    const Needs needs = NeedsOf(stmt);
-    return needs.has_barrier || needs.declares_shared;
-  }
-
-  /// Whether `stmt` declares a shared buffer of a fixed size, inside only blocks and thread loops.
-  static bool DeclaresShared(const Stmt& stmt) {
-    const auto declares = [](const Stmt& inner) {
-      const auto* declaration = inner.As<DeclareBuffer>();
-      return declaration != nullptr
-                 ? IsOneForAll(declaration->buffer) && !IsPrivateTo(declaration->buffer, {}) &&
-                       !declaration->buffer.header()->Has(Header::kOpen)
-                 : WithStack([&] { return DeclaresShared(inner); });
-    };
-    if (const auto* block = stmt.As<Block>()) return std::ranges::any_of(block->stmts, declares);
-    if (const auto* realize = stmt.As<ScheduleBlockRealize>())
-      return declares(realize->block->body);
-    const std::optional<Loop> loop = AsLoop(stmt);
-    return loop && IsThreadLoop(*loop) && declares(loop->body);
   }
 
   void Scoped(FunctionRef<void()> run) {
@@ -113,8 +86,8 @@ class Machine {
     const auto* loop = stmt.As<For>();
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
-    const Type type = loop != nullptr ? CounterType(var, loop->begin, loop->end)
-                                      : CounterType(var, poly->init, poly->step);
+    const Type type = loop != nullptr ? CounterType(var, loop->begin.type(), loop->end.type())
+                                      : CounterType(var, poly->init.type(), poly->step.type());
     if (type.is_unknown()) {
       throw RunError(RunFault::kCannotRun,
                      fmt::format("the type of {0} is unknown; declare it, as in `{0}: int32`",
@@ -151,7 +124,7 @@ class Machine {
     if (!IsConcurrent(loop.kind))
       return Iterate(Start(stmt), [&](std::int64_t) { Run(loop.body); });
     const Memory::Thread outer = memory_.thread();
-    if (IsThreadLoop(loop) && NeedsStep(stmt)) {
+    if (IsThreadLoop(loop) && HasBarrier(stmt)) {
       std::vector<Thread> threads = {{outer, eval_.bindings()}};
       return RunInStep(stmt, threads);
     }
@@ -192,7 +165,7 @@ class Machine {
   void RunInStep(const Stmt& stmt, std::vector<Thread>& threads) {
     if (threads.empty()) return;
     if (IsBarrier(stmt)) return memory_.Barrier();
-    if (!NeedsStep(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
+    if (!HasBarrier(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
     const std::size_t names = threads.front().bindings.size();
     Scoped([&] { WithStack([&] { DispatchInStep(stmt, threads); }); });
     for (Thread& thread : threads) thread.bindings.PopTo(names);
@@ -234,7 +207,6 @@ class Machine {
   /// Each iteration in each of `threads` becomes a thread.
   void Spawn(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
     std::vector<Thread> spawned;
-    const bool must_agree = NeedsOf(stmt).has_barrier;
     Agreed(threads, stmt, [&] {
       const std::size_t before = spawned.size();
       Iterate(Start(stmt), [&](std::int64_t index) {
@@ -244,7 +216,7 @@ class Machine {
         }
         spawned.push_back({IdIn(loop, memory_.thread(), index), eval_.bindings()});
       });
-      return std::vector{static_cast<std::int64_t>(must_agree ? spawned.size() - before : 0)};
+      return std::vector{static_cast<std::int64_t>(spawned.size() - before)};
     });
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     if (IsConcurrent(loop.kind) && !spawned.empty()) memory_.NextIteration();
@@ -331,7 +303,10 @@ class Machine {
       return Write(stmt, store->tensor, store->indices, store->value);
     if (const auto* block = stmt.As<Block>()) {
       return Scoped([&] {
-        for (const Stmt& inner : block->stmts) Run(inner);
+        for (const Stmt& inner : block->stmts) {
+          Run(inner);
+          if (inner.Is<DeclareBuffer>()) memory_.DeclaredAlone(inner);
+        }
       });
     }
     if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
@@ -362,7 +337,7 @@ class Machine {
 
   Evaluator& eval_;
   Memory& memory_;
-  std::map<const Header*, Needs> needs_;
+  std::map<const Header*, bool> has_barrier_;
 };
 
 }  // namespace

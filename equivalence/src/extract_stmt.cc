@@ -63,7 +63,7 @@ void Extractor::Dispatch(const Stmt& stmt) {
   } else if (const auto* loop = stmt.As<For>()) {
     const Operand begin = Held(IndexNow(loop->begin), loop->var, {loop->begin.type()});
     const Operand end = IndexNow(loop->end);
-    const Type type = loop->var.type().is_unknown() ? Meet(begin.type, end.type) : loop->var.type();
+    const Type type = CounterType(loop->var, begin.type, end.type);
     ModelLoop made = NewLoop(loop->var->name, begin.index, end.index);
     made.kind = loop->kind;
     made.axis = loop->thread_axis;
@@ -124,8 +124,7 @@ void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
 void Extractor::WalkPolyFor(const Stmt& stmt, const PolyFor& poly) {
   const Operand first = Held(IndexNow(poly.init), poly.var, {poly.init.type()});
   const Expr& init = first.index;
-  const Type type =
-      poly.var.type().is_unknown() ? Meet(first.type, LaneOf(poly.step.type())) : first.type;
+  const Type type = LaneOf(CounterType(poly.var, first.type, poly.step.type()));
   const std::int64_t step = AsInteger(poly.step).value_or(0);
   if (step == 0) Beyond("a poly_for whose step is no literal");
   if (step < 0 && poly.var.type() == kUInt64) Beyond("a uint64 poly_for with a negative step");

@@ -35,7 +35,7 @@ bool MayTrapItself(const Expr& expr) {
   }
 }
 
-bool MayWrap(const Var& var, const Expr& begin, const Expr& end) {
+bool CounterMayWrap(const Var& var, const Expr& begin, const Expr& end) {
   const Type type = var.type().WithConst(false);
   const auto may_not_fit = [&](const Expr& bound) {
     if (!bound.defined() || bound.type().is_unknown()) return false;

@@ -46,7 +46,7 @@ bool HasEffect(const Expr& expr);
 bool MayTrapItself(const Expr& expr);
 
 /// Whether a bound may have a value that `var` cannot hold.
-bool MayWrap(const Var& var, const Expr& begin, const Expr& end);
+bool CounterMayWrap(const Var& var, const Expr& begin, const Expr& end);
 
 /// Whether the operand at `index` is evaluated only for some values of the first.
 inline bool IsGuardedOperand(Kind kind, std::size_t index) {

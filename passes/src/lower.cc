@@ -51,12 +51,12 @@ Stmt Unroll(const Stmt& stmt) {
   const std::optional<std::int64_t> begin = AsInteger(loop.begin);
   const std::optional<std::int64_t> end = AsInteger(loop.end);
   std::int64_t count = 0;
-  if (!begin || !end || MayWrap(loop.var, loop.begin, loop.end) ||
+  if (!begin || !end || CounterMayWrap(loop.var, loop.begin, loop.end) ||
       __builtin_sub_overflow(*end, *begin, &count) ||
       count > kMostUnrolledNodes / (std::int64_t{loop.body.header()->weight} + 1)) {
     return stmt;
   }
-  const Type type = CounterType(loop.var, loop.begin, loop.end);
+  const Type type = CounterType(loop.var, loop.begin.type(), loop.end.type());
   if (type.is_unknown()) return stmt;
   std::vector<Stmt> copies;
   for (std::int64_t i = *begin; i < *end; ++i) {

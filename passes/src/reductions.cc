@@ -41,7 +41,7 @@ Stmt Accumulate(const Expr& expr, const Tensor& into, const List<Expr>& at, Surv
   for (std::size_t i = reduce.axes.size(); i-- > 0;) {
     const Axis& axis = reduce.axes[i];
     Var counter = Downcast<Var>(axis.var);
-    if (MayWrap(axis.var, axis.info.begin, axis.info.end)) {
+    if (CounterMayWrap(axis.var, axis.info.begin, axis.info.end)) {
       counter = Var(survey.Fresh("wide"), kInt64);
       update = Body{Make(Let{axis.var, Converted(counter, axis.var.type())}), update};
     }

@@ -92,8 +92,10 @@ bool MayWiden(const Expr& dropped, const Expr& kept) {
   return !dropped.type().is_float() && !kept.type().is_float() && !SameExpr(dropped, kept);
 }
 
-bool HasInt64(const Expr& expr) {
-  return AnyNode(expr, [](const Node& node) { return node.header()->type == kInt64; });
+/// Where a type is unknown, an int64 among the operands is what makes the result one.
+bool LosesInt64(const Expr& before, const Expr& after) {
+  const auto is_int64 = [](const Node& node) { return node.header()->type == kInt64; };
+  return AnyNode(before, is_int64) && !AnyNode(after, is_int64);
 }
 
 Expr ApplyIdentities(const Expr& expr) {
@@ -178,8 +180,8 @@ class Folder {
     if (!is_integer && expr.type().is_unknown() &&
         (detail::MayBeFloat(expr, facts_.known()) || !result.type().is_unknown()))
       return expr;
-    if (expr.type().is_unknown() && !(is_integer && IsLeaf(result.kind())) && HasInt64(expr) &&
-        !HasInt64(result))
+    if (expr.type().is_unknown() && !(is_integer && IsLeaf(result.kind())) &&
+        LosesInt64(expr, result))
       return expr;
     if (IsLeaf(result.kind()) && (result.type() == expr.type() || is_index)) return result;
     if (result.header()->weight >= expr.header()->weight) return expr;
@@ -204,8 +206,9 @@ class Folder {
       const Facts::Scope scope(facts_);
       for (const Axis& axis : copy.axes) {
         const VarInfo& range = axis.info;
-        MayWrap(axis.var, range.begin, range.end) ? facts_.Hide(axis.var)
-                                                  : facts_.Bind(axis.var, range.begin, range.end);
+        CounterMayWrap(axis.var, range.begin, range.end)
+            ? facts_.Hide(axis.var)
+            : facts_.Bind(axis.var, range.begin, range.end);
       }
       copy.body = Value(copy.body, false);
       return Make(std::move(copy));
@@ -226,7 +229,7 @@ class Folder {
   /// A bound or a value of `var`, which takes its type from it if it has none.
   Expr IndexFor(const Var& var, const Expr& expr) {
     Expr result = Index(expr);
-    return var.type().is_unknown() && HasInt64(expr) && !HasInt64(result) ? expr : result;
+    return var.type().is_unknown() && LosesInt64(expr, result) ? expr : result;
   }
 
   /// `is_part` says that the Simplifier will see `expr` within its parent.

@@ -159,6 +159,24 @@ TEST(Interpreter, ThreadsShareABufferThatEachDeclares) {
   EXPECT_EQ(Output(staged("local", "0")), "[1.0, 2.0, 3.0, 4.0]");
 }
 
+TEST(Interpreter, ThreadsShareItWhateverStandsAroundItsDeclaration) {
+  const auto fault = [](const std::string& around, const std::string& shape, const std::string& at,
+                        const std::string& after = "") {
+    return FaultOf("thread_bind[blockIdx.x] for (b, 0, 2) thread_bind[threadIdx.x] for (i, 0, 2) " +
+                   around + " {\n{\nbuffer T: float32[" + shape + "] @shared\nT[" + at +
+                   "] = A[i]\nfloat32 t = T[" + at + "]\n}\n" + after + "\n}");
+  };
+  for (const std::string around : {"", "if (i < n)", "for (k, 0, 2)", "parallel for (k, 0, 2)"}) {
+    for (const std::string shape : {"2", "n", "i + 1"}) {
+      EXPECT_EQ(fault(around, shape, "0"), RunFault::kRace) << around << shape;
+      EXPECT_EQ(fault(around, shape, "i"), std::nullopt) << around << shape;
+    }
+  }
+  EXPECT_EQ(fault("if (i == 1)", "2", "0"), std::nullopt);
+  EXPECT_EQ(fault("for (k, 0, 2)", "2", "(i + k) % 2"), RunFault::kRace);
+  EXPECT_EQ(fault("for (k, 0, 2)", "2", "(i + k) % 2", "__syncthreads()"), std::nullopt);
+}
+
 TEST(Interpreter, GuessesNothingFromAnUnknownType) {
   EXPECT_EQ(FaultOf("unknown t = A[1]\nB[Ramp(0, 1, 4)] = Broadcast(t, 4)"), RunFault::kCannotRun);
   EXPECT_EQ(FaultOf("unknown t = A[Ramp(0, 1, 4)]\nB[Ramp(0, 1, 4)] = t"), RunFault::kCannotRun);

@@ -46,9 +46,9 @@ inline bool MayNotHold(Type holder, Type source) {
 }
 
 /// The type in which a loop counts: that of `var`, or else of its two operands. It may be unknown.
-inline Type CounterType(const Var& var, const Expr& first, const Expr& second) {
+inline Type CounterType(const Var& var, Type first, Type second) {
   if (var.type().is_integer()) return var.type();
-  const Type common = CommonType(first.type(), second.type()).value_or(kUnknownType);
+  const Type common = CommonType(first, second).value_or(kUnknownType);
   return common.is_integer() ? common : kUnknownType;
 }
 
