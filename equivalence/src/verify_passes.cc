@@ -30,6 +30,17 @@ Equivalence Judge(const Section& section, const EquivalenceOptions& options) {
   }
 }
 
+/// The dumps of one function stand together.
+std::size_t CountLoneDumps(const Report& report) {
+  const auto starts = [&](std::size_t i) {
+    return i == report.sections.size() || report.sections[i].status == Section::Status::kAppeared;
+  };
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < report.sections.size(); ++i)
+    count += starts(i) && starts(i + 1) ? 1 : 0;
+  return count;
+}
+
 }  // namespace
 
 Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
@@ -63,9 +74,16 @@ Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
       worst = results[i].verdict;
     }
   }
+  if (const std::size_t alone = CountLoneDumps(report); alone > 0) {
+    report.summary += fmt::format(
+        "\n{} of the functions had one dump only, which was not verified; a renamed function "
+        "counts as new",
+        alone);
+  }
   report.summary += unknown > 0
                         ? fmt::format("\n{} of the passes could not be verified", unknown)
-                        : fmt::format("\nevery pass gave a function that is {}", ToString(worst));
+                        : fmt::format("\nevery function stayed {} from its first dump to its last",
+                                      ToString(worst));
   return unknown > 0 ? Verdict::kUnknown : worst;
 }
 

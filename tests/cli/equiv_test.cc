@@ -97,6 +97,10 @@ TEST_F(Equiv, VouchesForNoLogWithNothingToCompare) {
   const Outcome outcome = RunIn(folder_, "cinn-ir passes a.log --verify");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, HasSubstr("no function has two dumps"));
+  const std::string twice = head + "f (_A) { A[0] = 1 }\n";
+  folder_.Write("a.log", twice + twice + head + "g (_A) { A[0] = 2 }\n");
+  EXPECT_THAT(RunIn(folder_, "cinn-ir passes a.log --verify").out,
+              HasSubstr("1 of the functions had one dump only"));
 }
 
 }  // namespace
