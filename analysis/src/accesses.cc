@@ -18,6 +18,7 @@ Expr Opaque(Type type) { return Make(Call{.name = "unknown", .type = type}); }
 
 /// The element that `indices` name through `tensor`, in the shape of its buffer.
 std::optional<std::vector<Expr>> InBuffer(const Tensor& tensor, std::vector<Expr> indices) {
+  if (AreElementAsTheyStand(tensor, indices)) return indices;
   const Shape& view = tensor->shape;
   const Shape& own = tensor->buffer->shape;
   if (tensor->type != tensor->buffer->type) return std::nullopt;
@@ -26,7 +27,6 @@ std::optional<std::vector<Expr>> InBuffer(const Tensor& tensor, std::vector<Expr
   }
   if (!view && !own) return indices;
   if (!view || !own) return std::nullopt;
-  if (indices.size() == own->size() && tensor.is_own_view()) return indices;
   if (indices.size() == own->size() && SameExprs(*view, *own)) return indices;
   if (!tensor->buffer->strides.empty() || indices.empty() || own->empty()) return std::nullopt;
   Expr offset = indices[0];
@@ -353,6 +353,11 @@ bool Domain::Varies(const Expr& expr, std::size_t depth) const {
 
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order) {
   return Collector(first_order).Run(stmt);
+}
+
+bool AreElementAsTheyStand(const Tensor& tensor, std::span<const Expr> indices) {
+  return tensor.is_own_view() && (!tensor->shape || tensor->shape->size() == indices.size()) &&
+         std::ranges::none_of(indices, [](const Expr& index) { return index.type().lanes() > 1; });
 }
 
 bool OwnsStores(const Stmt& stmt) {

@@ -36,8 +36,8 @@ AccessList Relevant(const Program& program, const Site& from, const Effects& own
 }
 
 /// The init of a reduction as a stage that can move with it.
-Stage MovableInit(const Step& step, const Stage& stage, const Access& write, std::size_t depth,
-                  const AccessList& accesses) {
+Stage MovableInit(const Step& step, const Stage& stage, const std::vector<Extent>& box,
+                  const Access& write, std::size_t depth, const AccessList& accesses) {
   const Program& program = step.program;
   if (CommonDepth(write, stage.write()) < depth)
     step.Refuse("the reduction starts outside the loops that they share");
@@ -48,7 +48,7 @@ Stage MovableInit(const Step& step, const Stage& stage, const Access& write, std
   const Region updated = RegionOf(stage.write(), depth);
   // It will run wherever the stage's loops do, even where they have no term to add.
   if (!init.local().back().domain->guards.empty() || !Covers({started}, updated, known) ||
-      !Covers({updated}, started, known) || !Covers({started}, stage.Elements(), known)) {
+      !Covers({updated}, started, known) || !Covers({started}, stage.Elements(box), known)) {
     step.Refuse(fmt::format("blocks {} and {} do not write the same elements",
                             BlockName(write.owner).view(), BlockName(stage.site().stmt()).view()));
   }
@@ -106,16 +106,17 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   std::vector<AxisIndex> indices;
   for (const Expr& index : *read.element)
     indices.push_back(stage.Match(read, index).value_or(AxisIndex{}));
-  const Placement placement = Place(
-      step, stage, stage.Box(), OfAxes(stage, HullOf(RegionOf(produced, inside), known), indices),
-      known, keep_unit_loops);
+  const std::vector<Extent> box = stage.Box();
+  const Placement placement =
+      Place(step, stage, box, OfAxes(stage, HullOf(RegionOf(produced, inside), known), indices),
+            known, keep_unit_loops);
 
   const Access& first = *std::find_if(accesses.begin(), accesses.end(),
                                       [&](const Access& a) { return IsUnder(a, loop, shared); });
   std::optional<Stage> init;
   if (const Access* write = FindInit(stage.write(), accesses);
       write != nullptr && write->order > first.order) {
-    init.emplace(MovableInit(step, stage, *write, shared, accesses));
+    init.emplace(MovableInit(step, stage, box, *write, shared, accesses));
   }
   const Domain around = Around(produced, inside);
   if (!RunsAll(step, stage, placement, around, shared))
@@ -197,8 +198,9 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
     }
     if (shared == inside && stage.is_reduction()) step.RequireNotBefore(access, write, shared);
   }
-  const Placement placement = Place(
-      step, stage, stage.Box(), OfAxes(stage, *needed, stage.indices()), known, keep_unit_loops);
+  const std::vector<Extent> box = stage.Box();
+  const Placement placement =
+      Place(step, stage, box, OfAxes(stage, *needed, stage.indices()), known, keep_unit_loops);
   const Domain around = Around(*consumer, inside);
   if (needs_all && !RunsAll(step, stage, placement, around, shared)) {
     step.Refuse(fmt::format("the loop reads only a part of {}, and the rest is needed elsewhere",
@@ -220,7 +222,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
                     shared, inside, program.known()))) {
     if (start == nullptr)
       step.Refuse("the reduction would be repeated, and has no init to repeat with it");
-    init.emplace(MovableInit(step, stage, *start, shared, accesses));
+    init.emplace(MovableInit(step, stage, box, *start, shared, accesses));
   }
   const Stage* const moved[] = {&stage, init ? &*init : nullptr};
   const std::size_t outermost = std::min(shared, loop.depth());

@@ -34,21 +34,27 @@ class RaceCheck {
     for (const Access& a : all_.memory) {
       if (!a.is_write) continue;
       for (std::size_t depth = 0; const LoopRange& loop : a.loops()) {
-        if (is_local ? loop.var.SameAs(changed_->var) : IsConcurrent(KindAt(a, depth))) {
-          RequireOneShape(a, depth);
-          const bool is_private = !is_local && IsPrivate(a, depth);
-          for (const Access& b : all_.memory) {
-            if (!MayConflict(a, b) ||
-                (!is_private && depth < CommonDepth(a, b) && IsIndexOfBoth(a, b, depth)))
-              continue;
-            has_others |= b.is_write != with_writes;
-            if (b.is_write != with_writes) continue;
-            if (!is_local) step_.PointAt(LoopAt(a, depth));
-            Check(a, depth, b);
-          }
-        }
+        if (is_local ? loop.var.SameAs(changed_->var) : IsConcurrent(KindAt(a, depth)))
+          has_others |= CheckWrite(a, depth, is_local, with_writes);
         ++depth;
       }
+    }
+    return has_others;
+  }
+
+  /// The same for one write, and one concurrent loop around it.
+  bool CheckWrite(const Access& a, std::size_t depth, bool is_local, bool with_writes) {
+    RequireOneShape(a, depth);
+    const bool is_private = !is_local && IsPrivate(a, depth);
+    bool has_others = false;
+    for (const Access& b : all_.memory) {
+      if (!MayConflict(a, b) ||
+          (!is_private && depth < CommonDepth(a, b) && IsIndexOfBoth(a, b, depth)))
+        continue;
+      has_others |= b.is_write != with_writes;
+      if (b.is_write != with_writes) continue;
+      if (!is_local) step_.PointAt(LoopAt(a, depth));
+      Check(a, depth, b);
     }
     return has_others;
   }

@@ -23,19 +23,14 @@ bool Divides(const Expr& expr) {
   return AnyNode(expr, [](const Node& node) { return HasVariableDivisor(node); });
 }
 
-template <class Test>
-bool AnyHead(const Stmt& stmt, const Test& test) {
-  if (const auto* loop = stmt.As<For>()) return test(loop->begin) || test(loop->end);
-  const auto* branch = stmt.As<IfThenElse>();
-  return branch != nullptr && test(branch->condition);
-}
-
 /// The expressions of `stmt` itself that a step may write: bounds, guards, axis values and indices.
 template <class Test>
-bool AnyPlace(const Stmt& stmt, const Test& test) {
+bool AnyPlace(const Node& stmt, const Test& test) {
+  if (const auto* loop = stmt.As<For>()) return test(loop->begin) || test(loop->end);
+  if (const auto* branch = stmt.As<IfThenElse>()) return test(branch->condition);
   if (const auto* store = stmt.As<Store>()) return std::ranges::any_of(store->indices, test);
   const auto* realize = stmt.As<ScheduleBlockRealize>();
-  return realize != nullptr ? std::ranges::any_of(realize->values, test) : AnyHead(stmt, test);
+  return realize != nullptr && std::ranges::any_of(realize->values, test);
 }
 
 bool DividesInPlaces(const Stmt& stmt) {
@@ -122,9 +117,7 @@ bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> 
                        [&](const Expr& expr) { return test(expr, is_index); });
   };
   if (const auto* load = node.As<Load>()) return any(load->indices, true);
-  if (const auto* store = node.As<Store>()) return any(store->indices, true);
   if (const auto* load = node.As<IndirectLoad>()) return any(load->indices, false);
-  if (const auto* realize = node.As<ScheduleBlockRealize>()) return any(realize->values, false);
   if (const auto* poly = node.As<PolyFor>())
     return any({poly->init, poly->condition, poly->step}, false);
   if (const auto* reduce = node.As<Reduce>()) {
@@ -133,8 +126,7 @@ bool AnyChecked(const Node& node, FunctionRef<bool(const Expr&, bool is_index)> 
              (axis.info.end.defined() && test(axis.info.end, false));
     });
   }
-  return IsStmt(node.kind()) &&
-         AnyHead(Downcast<Stmt>(node), [&](const Expr& head) { return test(head, false); });
+  return AnyPlace(node, [&](const Expr& place) { return test(place, node.Is<Store>()); });
 }
 
 void RequireSafeDivisors(const Step& step, const Program& before, const Stmt& stmt) {

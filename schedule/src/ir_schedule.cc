@@ -102,7 +102,7 @@ void CarryOut(State& state, Request& request, FunctionRef<std::string()> what,
   if (request.races != Races::kNone && next->may_cite_loops()) RequireLoopsInScope(step, changed);
   if (request.races == Races::kPossible) {
     for (const std::size_t nest : changed) {
-      if (next->nest(nest).contents().has_computed_heads)
+      if (next->nest(nest).contents().may_compute_places)
         scheduling::RequireSafeDivisors(step, *state, next->nest(nest).stmt());
     }
   }

@@ -50,7 +50,7 @@ class Summarizer {
       in_block = in_block || owns;
     } else {
       contents_.is_intricate |= !stmt.Is<Block>();
-      contents_.has_computed_heads |= !stmt.Is<Block>();
+      contents_.may_compute_places |= !stmt.Is<Block>();
       if (stmt.Is<PolyFor>()) AddKindsIn(stmt);
     }
     AnyBody(stmt, [&](const Stmt& inner) {
@@ -61,7 +61,7 @@ class Summarizer {
 
   void NoteHead(const Expr& head) {
     if (IsLeaf(head.kind())) return;
-    contents_.has_computed_heads = true;
+    contents_.may_compute_places = true;
     contents_.is_intricate |= !IsPure(head);
   }
 

@@ -33,7 +33,7 @@ struct Contents {
   /// False if it is only loops and guards around leaves, and only those have effects.
   bool is_intricate = false;
   /// False if it is only leaves, and each bound, guard and axis value is a literal or a variable.
-  bool has_computed_heads = false;
+  bool may_compute_places = false;
   std::uint64_t mask = 0;  ///< The Bit of each of its blocks and buffers, to skip it quickly.
 };
 

@@ -9,17 +9,6 @@
 #include "names.h"
 
 namespace cinn_ir::scheduling {
-namespace {
-
-/// Whether its indices are its element as they stand.
-bool IndexesItsBuffer(const Store& store) {
-  const Shape& shape = store.tensor->shape;
-  return store.tensor.is_own_view() && (!shape || shape->size() == store.indices.size()) &&
-         std::ranges::none_of(store.indices,
-                              [](const Expr& index) { return index.type().lanes() > 1; });
-}
-
-}  // namespace
 
 const Access& OnlyWrite(const Step& step, const Site& site, const AccessList& accesses) {
   const Access* write = nullptr;
@@ -65,7 +54,8 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const AccessList& a
   step.RequireOuterNames(site_.stmt(), site_);
   if (realize == nullptr || site_.owner->leaves().Find(realize->block) == nullptr) {
     AbstractLoops();
-  } else if (const Store& own = *store.node.As<Store>(); IndexesItsBuffer(own)) {
+  } else if (const Store& own = *store.node.As<Store>();
+             AreElementAsTheyStand(own.tensor, own.indices)) {
     MatchIndices(own.indices);
     return;
   }
@@ -201,8 +191,7 @@ Region Stage::Over(const std::vector<Extent>& box) const {
   return whole;
 }
 
-Region Stage::Elements() const {
-  const std::vector<Extent> box = Box();
+Region Stage::Elements(const std::vector<Extent>& box) const {
   std::vector<Extent> elements;
   elements.reserve(indices_.size());
   for (const AxisIndex& index : indices_) {

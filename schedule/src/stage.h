@@ -49,8 +49,8 @@ class Stage {
   Region Instances() const;
   /// Their range. It refuses unless the block runs for all of it, and a reduction only once.
   std::vector<Extent> Box() const;
-  /// What the store indexes over all of that range, whatever guards the block has inside.
-  Region Elements() const;
+  /// What the store indexes over all of that `box`, whatever guards the block has inside.
+  Region Elements(const std::vector<Extent>& box) const;
   /// The guards around the block that do not vary with the loops that are replaced.
   std::vector<Expr> OuterGuards() const;
   /// The block, for these values of its axes.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,9 @@ struct Accesses {
 
 /// Orders count from `first_order`.
 Accesses CollectAccesses(const Stmt& stmt, std::size_t first_order = 0);
+
+/// Whether the element of an access through `tensor` is just these indices, as it mostly is.
+bool AreElementAsTheyStand(const Tensor& tensor, std::span<const Expr> indices);
 
 /// Whether `stmt` is a block that owns the stores in it. A function's root block does not.
 bool OwnsStores(const Stmt& stmt);
