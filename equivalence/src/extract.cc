@@ -41,7 +41,9 @@ std::string HintToDeclare(const Array& array) {
   const Type type = !array.type.is_unknown()          ? array.type
                     : !array.likely_type.is_unknown() ? array.likely_type
                                                       : kFloat32;
-  const std::vector<std::string_view> extents(array.rank.value_or(1), "...");
+  // The model gives the lanes of a vector a dimension of their own.
+  const std::size_t rank = array.rank ? *array.rank - (array.type.lanes() > 1 ? 1 : 0) : 1;
+  const std::vector<std::string_view> extents(rank, "...");
   return fmt::format("declare {0}, as in `{1}{0}: {2}[{3}]`", array.name,
                      array.is_parameter ? "" : "buffer ", type.ToString(),
                      fmt::join(extents, ", "));

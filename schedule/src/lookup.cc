@@ -103,7 +103,8 @@ Site Program::Locate(const Node& target, std::size_t likely_nest) const {
     Site site = Start((likely_nest + ahead) % nests_.size());
     if (site.Seek(is_target)) return site;
   }
-  if (!target.Is<VarNode>()) throw ScheduleError("cannot schedule inside " + Show(target));
+  if (!target.Is<VarNode>())
+    throw ScheduleError(fmt::format("cannot reach {}: it stands inside a poly_for", Show(target)));
   ThrowStale(target);
 }
 

@@ -93,6 +93,11 @@ TEST(Dumps, NameTheDeclarationThatDecides) {
       HasSubstr("declare A"));
   EXPECT_THAT(Summary(Judged("_A, _B", kCopy, "for (i, 0, 8) { B[i] = float32(A[i]) }", {})),
               HasSubstr("a type may decide it, so declare A"));
+  const std::string body = std::string(" {\n") + kCopy + "\n}";
+  EXPECT_THAT(IrEquivalent(Parse("function f (in A: float32x4[8], out B: float32x4[8])" + body),
+                           Parse("function f (_A, _B)" + body))
+                  .reason,
+              HasSubstr("as in `B: float32x4[...]`"));
 }
 
 TEST(Dumps, AreUnknownWhereAnOutputMayBeHidden) {

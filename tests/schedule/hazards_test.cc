@@ -31,6 +31,14 @@ std::string Result(const std::string& body, const std::string& steps) {
   return func.defined() ? Print(func) : "refused: " + refusal;
 }
 
+TEST(Hazards, ARefusalNamesThePolyForThatHidesAReader) {
+  EXPECT_THAT(Refusal("buffer T: float32[4]; for (i, 0, 4) T[i] = Reduce(sum over (k: reduce(0, "
+                      "4)), A[i + k], 0.0f);"
+                      "poly_for (i, 0, i < 4, 1) X[i] = T[i]",
+                      "compute_inline T"),
+              HasSubstr("it stands inside a poly_for"));
+}
+
 TEST(Hazards, AnInitKeepsItsGuard) {
   const std::string sum =
       "if (i >= 1) X[i] = 0.0f; for (k, 0, 3) ScheduleBlock(U) { vi, vk = axis.bind(i, k);"
