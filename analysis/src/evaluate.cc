@@ -302,6 +302,15 @@ Value Evaluator::Indirect(const IndirectLoad& load, int lane) {
                              : Evaluate(load.pointer, static_cast<int>(offset));
 }
 
+Type Evaluator::TypeOfCounter(const Var& var, const Expr& first, const Expr& second) {
+  const Type type = CounterType(var, first.type(), second.type());
+  if (type.is_unknown()) {
+    CannotRun(fmt::format("the type of {0} is unknown; declare it, as in `{0}: int32`",
+                          var->name.view()));
+  }
+  return LaneType(type);
+}
+
 Value Evaluator::Fold(const Reduce& reduce, std::size_t axis, Value total, int lane) {
   if (axis == reduce.axes.size()) {
     // Every term is evaluated, so `and` and `or` are the least and the greatest.
@@ -315,9 +324,10 @@ Value Evaluator::Fold(const Reduce& reduce, std::size_t axis, Value total, int l
   if (!over.info.begin.defined() || !over.info.end.defined()) {
     CannotRun(fmt::format("the reduction axis {} has no bounds", over.var->name.view()));
   }
+  const Type type = TypeOfCounter(over.var, over.info.begin, over.info.end);
   const std::int64_t end = Index(over.info.end);
   for (std::int64_t i = Index(over.info.begin); i < end; ++i) {
-    Bind({over.var.header(), Convert({kInt64, i}, over.var.type())});
+    Bind({over.var.header(), Convert({kInt64, i}, type)});
     total = WithStack([&] { return Fold(reduce, axis + 1, total, lane); });
     bindings_.Pop();
     Step();

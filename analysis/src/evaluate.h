@@ -28,6 +28,8 @@ class Evaluator {
   Value Evaluate(const Expr& expr, int lane = 0, bool is_index = false);
   std::int64_t Index(const Expr& expr, int lane = 0);
   bool Test(const Expr& condition) { return Evaluate(condition, 0, true).integer != 0; }
+  /// The type of one lane of a counter between these two. It throws if that is unknown.
+  static Type TypeOfCounter(const Var& var, const Expr& first, const Expr& second);
   /// The extents of a tensor or a buffer.
   std::vector<std::int64_t> Extents(const Name& name, Type type, const Shape& shape);
 

@@ -86,15 +86,10 @@ class Machine {
     const auto* loop = stmt.As<For>();
     const auto* poly = stmt.As<PolyFor>();
     const Var& var = AsLoop(stmt)->var;
-    const Type type = loop != nullptr ? CounterType(var, loop->begin.type(), loop->end.type())
-                                      : CounterType(var, poly->init.type(), poly->step.type());
-    if (type.is_unknown()) {
-      throw RunError(RunFault::kCannotRun,
-                     fmt::format("the type of {0} is unknown; declare it, as in `{0}: int32`",
-                                 var->name.view()));
-    }
-    const Value value = Convert(
-        Value{kInt64, eval_.Index(loop != nullptr ? loop->begin : poly->init)}, LaneType(type));
+    const Expr& first = loop != nullptr ? loop->begin : poly->init;
+    const Type type =
+        Evaluator::TypeOfCounter(var, first, loop != nullptr ? loop->end : poly->step);
+    const Value value = Convert(Value{kInt64, eval_.Index(first)}, type);
     const std::int64_t end = loop != nullptr ? eval_.Index(loop->end) : 0;
     eval_.Bind({var.header(), value});
     return {poly, value, end, eval_.bindings().size() - 1};

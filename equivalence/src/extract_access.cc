@@ -256,16 +256,14 @@ void Extractor::EmitStore(const Store& store, const Expr& lane, FunctionRef<Oper
     RequireKnownLanes(store.tensor, store.indices);
     ArrayAccess access;
     const auto compute = [&] {
-      Operand result = value();
+      const Operand result = value();
       std::vector<Expr> indices;
       for (const Operand& index : Indices(store.indices)) {
         if (!index.index.defined()) Beyond("a vector store whose place depends on data");
         indices.push_back(index.index);
       }
       access = Locate(store.tensor, indices);
-      Array& array = model_.arrays[access.array];
-      if (array.likely_type.is_unknown()) array.likely_type = result.type;
-      return result.type.is_unknown() ? result : Convert(result, LaneOf(array.type), Mode::kData);
+      return Stored(result, model_.arrays[access.array]);
     };
     if (predicate_ == kNone) {
       const Operand result = compute();

@@ -329,11 +329,12 @@ Extractor::Operand Extractor::Fold(const Reduce& reduce, Type type, Mode mode) {
       if (!axis.info.begin.defined() || !axis.info.end.defined()) {
         Beyond(fmt::format("the reduction axis {}, which has no bounds", axis.var->name.view()));
       }
-      const Expr begin = IndexNow(axis.info.begin).index;
-      const ModelLoop loop = NewLoop(axis.var->name, begin, IndexNow(axis.info.end).index);
+      const Operand begin = IndexNow(axis.info.begin);
+      const Operand end = IndexNow(axis.info.end);
+      const ModelLoop loop = NewLoop(axis.var->name, begin.index, end.index);
       Enter(loop);
-      Bind(axis.var, {.value = Held(Counter(loop, axis.var.type()), axis.var,
-                                    {axis.info.begin.type(), axis.info.end.type()})});
+      const Operand counter = Counter(loop, TypeOfCounter(axis.var, begin.type, end.type));
+      Bind(axis.var, {.value = Held(counter, axis.var, {begin.type, end.type})});
     }
     Emit([&] {
       draft_->lane = lane;

@@ -61,9 +61,10 @@ void Extractor::Dispatch(const Stmt& stmt) {
   if (const auto* block = stmt.As<Block>()) {
     for (const Stmt& inner : block->stmts) Walk(inner);
   } else if (const auto* loop = stmt.As<For>()) {
-    const Operand begin = Held(IndexNow(loop->begin), loop->var, {loop->begin.type()});
+    const Operand given = IndexNow(loop->begin);
+    const Operand begin = Held(given, loop->var, {given.type});
     const Operand end = IndexNow(loop->end);
-    const Type type = CounterType(loop->var, begin.type, end.type);
+    const Type type = TypeOfCounter(loop->var, begin.type, end.type);
     ModelLoop made = NewLoop(loop->var->name, begin.index, end.index);
     made.kind = loop->kind;
     made.axis = loop->thread_axis;
@@ -122,9 +123,10 @@ void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
 
 /// Counts the iterations from 0, which needs a condition that can only turn false.
 void Extractor::WalkPolyFor(const Stmt& stmt, const PolyFor& poly) {
-  const Operand first = Held(IndexNow(poly.init), poly.var, {poly.init.type()});
+  const Operand given = IndexNow(poly.init);
+  const Operand first = Held(given, poly.var, {given.type});
   const Expr& init = first.index;
-  const Type type = LaneOf(CounterType(poly.var, first.type, poly.step.type()));
+  const Type type = TypeOfCounter(poly.var, first.type, poly.step.type());
   const std::int64_t step = AsInteger(poly.step).value_or(0);
   if (step == 0) Beyond("a poly_for whose step is no literal");
   if (step < 0 && poly.var.type() == kUInt64) Beyond("a uint64 poly_for with a negative step");

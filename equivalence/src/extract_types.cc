@@ -54,6 +54,27 @@ Type Extractor::InferredType(const Expr& expr) {
   return type.value_or(kUnknownType);
 }
 
+Type Extractor::TypeOfCounter(const Var& var, Type first, Type second) {
+  const Type type = CounterType(var, first, second);
+  if (type.is_unknown() && !first.is_unknown() && !second.is_unknown()) {
+    throw Undecided(fmt::format("{0} counts between {1} and {2}; declare it, as in `{0}: int32`",
+                                var->name.view(), first.ToString(), second.ToString()));
+  }
+  return LaneOf(type);
+}
+
+Extractor::Operand Extractor::Stored(const Operand& value, Array& array) {
+  if (array.likely_type.is_unknown()) array.likely_type = value.type;
+  if (value.type.is_unknown()) return value;
+  // It may be the other side's buffer or a new one, and the two would hold different values.
+  if (array.is_untyped && !array.type.is_unknown() && value.type != array.type) {
+    throw Undecided(fmt::format(
+        "{} is given {} where it has no type, and is {} on the other side; {}", array.name,
+        value.type.ToString(), array.type.ToString(), HintToDeclare(array)));
+  }
+  return Convert(value, LaneOf(array.type), Mode::kData);
+}
+
 bool Extractor::CountsInIntegers(const Expr& condition) {
   if (condition.header()->heavy()) return true;
   if (IsLeaf(condition.kind()) || condition.Is<Load>()) return false;

@@ -109,6 +109,10 @@ class Extractor {
   /// The type of a lane of `expr`, given what only the other function declares.
   Type DeclaredType(const Expr& expr);
   Type InferredType(const Expr& expr);
+  /// The type of a loop's or a Reduce's counter. It is unknown only if that of an operand is.
+  static Type TypeOfCounter(const Var& var, Type first, Type second);
+  /// What a store of `value` leaves in `array`.
+  Operand Stored(const Operand& value, Array& array);
   /// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
   bool CountsInIntegers(const Expr& condition);
   /// No vector stands where an unknown type hides it, nor a tensor that may hold vectors.

@@ -150,8 +150,8 @@ class Inquiry {
   void RequireVisibleOutputs() {
     for (const Model& model : *models_) {
       for (const Array& array : model.arrays) {
-        if (array.is_parameter || array.is_internal || !array.type.is_unknown() ||
-            array.writers.empty() || !std::ranges::includes(array.writers, array.readers)) {
+        if (!array.is_untyped || array.writers.empty() ||
+            !std::ranges::includes(array.writers, array.readers)) {
           continue;
         }
         hides_outputs_ = true;
@@ -184,8 +184,9 @@ class Inquiry {
     }
     for (const std::string& text : more.all()) assumptions_.Add(text);
     const auto is_untyped = [](const Model& model) {
-      return std::ranges::any_of(model.arrays,
-                                 [](const Array& array) { return array.type.is_unknown(); });
+      return std::ranges::any_of(model.arrays, [](const Array& array) {
+        return array.is_untyped || array.type.is_unknown();
+      });
     };
     if (std::ranges::any_of(*models_, is_untyped)) {
       assumptions_.Add("each tensor that is not declared has the type of what is stored in it");

@@ -2,22 +2,10 @@
 
 #include <cinn_ir/detail/untyped.h>
 #include <cinn_ir/ir_equal.h>
-#include <cinn_ir/visitor.h>
 
 #include <algorithm>
 
 namespace cinn_ir::proving {
-namespace {
-
-std::vector<Def<Buffer>> TemporariesOf(const LoweredFunc& func) {
-  std::vector<Def<Buffer>> buffers = func->temp_buffers.ToVector();
-  ForEachNode(func, [&](const Node& node) {
-    if (const auto* declaration = node.As<DeclareBuffer>()) buffers.push_back(declaration->buffer);
-  });
-  return buffers;
-}
-
-}  // namespace
 
 bool DifferOnlyInNames(const BothSides<LoweredFunc>& funcs) {
   if (!IrEqual(funcs[kBefore], funcs[kAfter], {.names = Names::kAlpha})) return false;

@@ -318,7 +318,8 @@ void Assumptions::Add(const std::string& text) {
   if (known_.insert(text).second) all_.push_back(text);
 }
 
-Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptions) {
+Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptions)
+    : funcs_(funcs) {
   const List<Argument>& before = funcs[kBefore]->args;
   const List<Argument>& after = funcs[kAfter]->args;
   if (before.size() != after.size()) {
@@ -349,6 +350,29 @@ Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptio
     if (range.min > range.max) throw Undecided(fmt::format("{} has no value", var->name.view()));
   }
   pairing.ListRanges(assumptions);
+}
+
+std::vector<Def<Buffer>> TemporariesOf(const LoweredFunc& func) {
+  std::vector<Def<Buffer>> buffers = func->temp_buffers.ToVector();
+  ForEachNode(func, [&](const Node& node) {
+    if (const auto* declaration = node.As<DeclareBuffer>()) buffers.push_back(declaration->buffer);
+  });
+  return buffers;
+}
+
+Type Signature::TypeOfTemporary(const Name& name) const {
+  if (!temporaries_) {
+    temporaries_.emplace();
+    for (const LoweredFunc& func : funcs_) {
+      for (const Buffer& buffer : TemporariesOf(func)) {
+        if (buffer->type.is_unknown()) continue;
+        Type& type = temporaries_->try_emplace(buffer->name.view(), buffer->type).first->second;
+        if (type != buffer->type || !type.is_plain()) type = kUnknownType;
+      }
+    }
+  }
+  const auto found = temporaries_->find(name.view());
+  return found != temporaries_->end() ? found->second : kUnknownType;
 }
 
 double ElementsOf(const Array& array, const Box& sizes) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -43,6 +45,8 @@ struct Signature {
   Simplifier Known() const;
   /// Each symbol with one value.
   Box At(const Numbers& values) const;
+  /// The one scalar type that the functions declare for temporaries of this name, or else unknown.
+  Type TypeOfTemporary(const Name& name) const;
 
   std::vector<Symbol> symbols;
   /// What else holds of them: no extent is negative, and each is in its declared range.
@@ -51,7 +55,13 @@ struct Signature {
   BothSides<std::vector<Entity>> entities;
   /// Why a difference can be shown but no proof given, if that is so.
   std::string bars_proof;
+
+ private:
+  BothSides<LoweredFunc> funcs_;
+  mutable std::optional<std::map<std::string_view, Type>> temporaries_;  ///< Only a dump asks.
 };
+
+std::vector<Def<Buffer>> TemporariesOf(const LoweredFunc& func);
 
 /// How many elements a parameter has at these sizes; infinite if its shape is not declared.
 double ElementsOf(const Array& array, const Box& sizes);

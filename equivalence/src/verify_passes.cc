@@ -75,11 +75,11 @@ Verdict VerifyPasses(Report& report, const EquivalenceCheck& check) {
     }
   }
   if (const std::size_t alone = CountLoneDumps(report); alone > 0) {
-    report.summary += fmt::format(
-        "\n{} of the functions had one dump only, which was not verified; a renamed function "
-        "counts as new",
-        alone);
+    report.summary += fmt::format("\n{} of the functions had one dump only", alone);
   }
+  if (report.Count(Section::Status::kAppeared) > 1)
+    report.summary +=
+        "\nfunctions are followed by name, so a pass that renames one is not verified";
   report.summary += unknown > 0
                         ? fmt::format("\n{} of the passes could not be verified", unknown)
                         : fmt::format("\nevery function stayed {} from its first dump to its last",

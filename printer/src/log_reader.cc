@@ -92,7 +92,8 @@ struct Patterns {
   /// What starts a dump on any line of a message.
   const boost::regex sure = Compiled(unit);
   /// What starts one on the first line with text after the prefix, or on the next.
-  const boost::regex likely = Compiled(unit + '|' + compound + R"(|\{\h*(?:\}\h*)?\z)");
+  const boost::regex likely =
+      Compiled(unit + '|' + compound + R"(|\{\h*(?:(?:\}\h*)?\z|)" + compound + '|' + store + ')');
   /// One store is a dump only where the words before it say so.
   const boost::regex lone_store = Compiled(R"((?i:after|before)[^:]*:\h*\K)" + store);
   /// A line that goes on with a dump.
@@ -202,7 +203,7 @@ class MessageReader {
     return has_body || text.find("] = ") != kNone;
   }
 
-  /// Whether the words before an empty block name a pass, and not an empty set.
+  /// Whether the words before a block of one line name a pass, and not a set.
   bool SaysPass(const LoggedDump& dump) const {
     const std::string_view words = text_.substr(prefix_.end, dump.span.begin - prefix_.end);
     return words.find("fter") != kNone || words.find("efore") != kNone;

@@ -101,6 +101,10 @@ TEST_F(Equiv, VouchesForNoLogWithNothingToCompare) {
   folder_.Write("a.log", twice + twice + head + "g (_A) { A[0] = 2 }\n");
   EXPECT_THAT(RunIn(folder_, "cinn-ir passes a.log --verify").out,
               HasSubstr("1 of the functions had one dump only"));
+  const std::string renamed = head + "g (_A) { A[0] = 2 }\n";
+  folder_.Write("a.log", twice + twice + renamed + renamed);
+  EXPECT_THAT(RunIn(folder_, "cinn-ir passes a.log --verify").out,
+              HasSubstr("a pass that renames one is not verified"));
 }
 
 }  // namespace

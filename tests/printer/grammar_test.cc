@@ -234,9 +234,9 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
   const std::string prefix = "I1119 10:56:46.273334 1 o.cc:66] ";
   for (const std::string& dump :
        {"if ((i < 4)) {\nA[0] = 1\n} else {\nA[0] = 2\n}"s, "{\n float32 x = 1.0f\n}"s,
-        "{\n f()\n}"s, "{\n}"s, "{ }"s, "A[0] = 1"s, "serial for (i, 0, 2)\n  A[i] = 1"s,
-        "function f (_A)\nalloc(_A, 1)"s, "{\nf()\n},\n{\ng()\n}"s,
-        "\n-----\nfunction f (_A)\n{\n}"s,
+        "{\n f()\n}"s, "{\n}"s, "{ }"s, "A[0] = 1"s, "{ A[0] = 1 }"s, "{ for (i, 0, 2) A[i] = 1 }"s,
+        "serial for (i, 0, 2)\n  A[i] = 1"s, "function f (_A)\nalloc(_A, 1)"s,
+        "{\nf()\n},\n{\ng()\n}"s, "\n-----\nfunction f (_A)\n{\n}"s,
         "\nfunction " + std::string(2000, 'f') + " (in A: int8[1])\n{\n}"}) {
     const std::string ir = dump.substr(dump.find_first_not_of("\n-"));
     EXPECT_IR_EQ(prefix + "After X:" + dump + "\nother output\n", ir);

@@ -1,0 +1,96 @@
+// Types that only one of the two functions declares, or neither.
+#include <cinn_ir/interpreter.h>
+#include <cinn_ir/passes.h>
+#include <gmock/gmock.h>
+
+#include "equivalence/judged.h"
+
+namespace cinn_ir::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// The summary, if both orders give one verdict.
+std::string EitherWay(const std::string& a, const std::string& b) {
+  const Node first = Parse("function f " + a);
+  const Node second = Parse("function f " + b);
+  const Equivalence result = IrEquivalent(first, second);
+  EXPECT_EQ(IrEquivalent(second, first).verdict, result.verdict) << a << "\n" << b;
+  return Summary(result);
+}
+
+TEST(OneSided, ATypeReachesEveryKindOfCounter) {
+  const auto bodies = [](const std::string& term) {
+    const std::string update = " B[0] = B[0] + " + term + "\n}";
+    return std::vector<std::string>{
+        " {\nB[0] = Reduce(sum over (k: reduce(0, n)), " + term + ", 0ll)\n}",
+        " {\nB[0] = 0ll\nfor (k, 0, n)" + update,
+        " {\nB[0] = 0ll\npoly_for (k: unknown, n - n, k < n, 1)" + update};
+  };
+  const std::string declared = "(out B: int64[1], n: int32)";
+  const auto narrow = bodies("int64(k * 2000000000)");
+  const auto wide = bodies("int64(k) * 2000000000ll");
+  for (std::size_t i = 0; i < narrow.size(); ++i) {
+    EXPECT_THAT(EitherWay("(_B, n)" + narrow[i], declared + wide[i]), HasSubstr("different")) << i;
+    EXPECT_EQ(EitherWay("(_B, n)" + narrow[i], declared + narrow[i]), kExact) << i;
+  }
+}
+
+TEST(OneSided, ACounterBetweenSignedAndUnsignedNeedsAType) {
+  const std::string head = "(out B: int64[4], n: uint32) {\n";
+  for (const std::string loop : {"for (i, 0, n) B[0] = X", "for (i, 0, 4u) B[i] = X",
+                                 "poly_for (i: unknown, 0, i < 4, 1u) B[i] = X",
+                                 "B[0] = Reduce(sum over (i: reduce(0, n)), X, 0ll)"}) {
+    const auto with = [&](const std::string& value) {
+      return std::string(loop).replace(loop.find('X'), 1, value) + "\n}";
+    };
+    for (const std::string& other : {head, std::string("(_B, n) {\n")}) {
+      EXPECT_THAT(
+          EitherWay(other + with("int64(i * 2000000000)"), head + with("int64(i) * 2000000000ll")),
+          HasSubstr("unknown: i counts between int32 and uint32"))
+          << loop;
+    }
+  }
+}
+
+TEST(OneSided, ATemporaryHasItsNamesakesTypeOrNone) {
+  const auto body = [](const std::string& value) {
+    return "for (i, 0, 8) {\nT[i] = A[i]\nB[i] = " + value + "\n}\n}";
+  };
+  const auto declared = [](const std::string& type) {
+    return "(in A: int8[8], out B: int64[8]) {\nbuffer T: " + type + "[8]\n";
+  };
+  const std::string dump = "(_A, _B) {\n" + body("int64(T[i] + T[i])");
+  for (const std::string value : {"int64(T[i] + T[i])", "int64(A[i] + A[i])"}) {
+    EXPECT_THAT(
+        EitherWay(declared("int64") + body(value), dump),
+        HasSubstr("unknown: T is given int8 where it has no type, and is int64 on the other side"));
+    EXPECT_EQ(EitherWay(declared("int8") + body(value), dump), kExact);
+  }
+  const std::string sum = "T[0] = 0\nfor (i, 0, 8) T[0] = T[0] + A[i]\nB[0] = T[0]\n}";
+  EXPECT_EQ(EitherWay("(in A: int32[8], out B: int64[1]) {\nbuffer T: int32[1]\n" + sum,
+                      "(_A, _B) {\n" + sum),
+            kExact);
+}
+
+TEST(OneSided, ATemporaryThatIsNeverReadMayStillBeAnOutput) {
+  const std::string body = "T[0] = A[0]\nB[0] = A[0]\n}";
+  EXPECT_THAT(EitherWay("(in A: int8[1], out B: int8[1]) {\nbuffer T: int8[1]\n" + body,
+                        "(_A, _B) {\n" + body),
+              HasSubstr("T is written and never read"));
+}
+
+TEST(Untyped, AReduceCountsAsTheLoopThatItBecomes) {
+  const auto sum = [](const std::string& axis) {
+    return ParseFunc("function f (out B: int64[1]) {\nunknown m = 4\nB[0] = Reduce(sum over (k: " +
+                     axis + "), int64(k * 2000000000), 0ll)\n}");
+  };
+  const LoweredFunc narrow = sum("unknown reduce(0, 4)");
+  for (const LoweredFunc& func : {narrow, Lower(narrow).func()})
+    EXPECT_EQ(Interpret(func, {}).at("B").ToString(), "[3410065408]");
+  for (const char* axis : {"reduce(0, m)", "reduce(0, 4u)"})
+    EXPECT_THROW(Interpret(sum(axis), {}), RunError) << axis;
+}
+
+}  // namespace
+}  // namespace cinn_ir::test
