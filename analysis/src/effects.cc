@@ -141,10 +141,19 @@ Stmt MakeBarrier() { return Make(Evaluate{Make(DefaultCall(kBarrier, {}))}); }
 
 bool IsBlockAxis(const Name& thread_axis) { return thread_axis.view().starts_with("blockIdx"); }
 
+Copies CopiesOf(const Buffer& buffer) {
+  const auto is = [&](std::string_view scope, MemoryType memory, std::string_view suffix) {
+    return buffer->scope.view() == scope || buffer->memory_type == memory ||
+           (HidesScope(buffer) && buffer->name.view().ends_with(suffix));
+  };
+  if (is("local", MemoryType::kGpuLocal, "_local_temp_buffer")) return Copies::kPerThread;
+  return is("shared", MemoryType::kGpuShared, "_shared_temp_buffer") ? Copies::kPerBlock
+                                                                     : Copies::kOne;
+}
+
 bool IsPrivateTo(const Buffer& buffer, const Name& thread_axis) {
-  if (buffer->scope.view() == "local" || buffer->memory_type == MemoryType::kGpuLocal) return true;
-  return IsBlockAxis(thread_axis) &&
-         (buffer->scope.view() == "shared" || buffer->memory_type == MemoryType::kGpuShared);
+  const Copies copies = CopiesOf(buffer);
+  return copies == Copies::kPerThread || (copies == Copies::kPerBlock && IsBlockAxis(thread_axis));
 }
 
 }  // namespace cinn_ir

@@ -63,8 +63,9 @@ class Machine {
 
   /// Whether threads share one storage for it. The shape of a local buffer may differ among them.
   static bool IsOneForAll(const Buffer& buffer) {
-    return IsPrivateTo(buffer, "blockIdx.x") &&
-           !(IsPrivateTo(buffer, {}) && buffer.header()->Has(Header::kOpen));
+    const Copies copies = CopiesOf(buffer);
+    return copies == Copies::kPerBlock ||
+           (copies == Copies::kPerThread && !buffer.header()->Has(Header::kOpen));
   }
 
   bool HasBarrier(const Stmt& stmt) {
@@ -176,6 +177,7 @@ class Machine {
         }
         std::optional<Binding> one;  // The memory keeps the copies of a scoped buffer apart.
         Each(threads, [&](Thread&) {
+          if (one) RequireSameShape(inner, one->value.storage - 1);
           one ? eval_.Bind(*one) : Run(inner);
           one = eval_.bindings()[eval_.bindings().size() - 1];
         });
@@ -197,6 +199,17 @@ class Machine {
     } else {
       throw RunError(RunFault::kCannotRun, "a barrier must be a statement of its own", stmt);
     }
+  }
+
+  void RequireSameShape(const Stmt& declaration, std::size_t storage) {
+    const Buffer& buffer = declaration.As<DeclareBuffer>()->buffer;
+    if (!buffer.header()->Has(Header::kOpen) ||
+        eval_.Extents(buffer->name, buffer->type, buffer->shape) == memory_.at(storage).shape)
+      return;
+    throw RunError(
+        RunFault::kCannotRun,
+        fmt::format("threads give the shared buffer {} different shapes", buffer->name.view()),
+        declaration);
   }
 
   /// Each iteration in each of `threads` becomes a thread.
@@ -298,10 +311,7 @@ class Machine {
       return Write(stmt, store->tensor, store->indices, store->value);
     if (const auto* block = stmt.As<Block>()) {
       return Scoped([&] {
-        for (const Stmt& inner : block->stmts) {
-          Run(inner);
-          if (inner.Is<DeclareBuffer>()) memory_.DeclaredAlone(inner);
-        }
+        for (const Stmt& inner : block->stmts) Run(inner);
       });
     }
     if (const auto* realize = stmt.As<ScheduleBlockRealize>()) {
@@ -321,7 +331,7 @@ class Machine {
     if (const auto* release = stmt.As<Free>()) return Forget(release->buffer);
     if (IsBarrier(stmt)) return memory_.Barrier();
     if (const auto* declaration = stmt.As<DeclareBuffer>()) {
-      eval_.Declare(declaration->buffer);
+      memory_.NoteDeclaration(eval_.Declare(declaration->buffer), stmt);
     } else if (const auto* alloc = stmt.As<Alloc>()) {
       Allocate(*alloc);
       Run(alloc->body);

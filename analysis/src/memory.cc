@@ -9,7 +9,6 @@ namespace cinn_ir::detail {
 namespace {
 
 constexpr std::int64_t kMostCells = std::int64_t{1} << 25;
-constexpr std::string_view kThreads = "two threads, with no barrier between them,";
 
 /// Where each element is, counted from the lowest address.
 std::vector<std::size_t> LayOut(const Buffer& buffer, const std::vector<std::int64_t>& shape,
@@ -67,14 +66,14 @@ std::size_t Memory::Allocate(const Buffer& buffer, Type type, std::vector<std::i
   }
   storages_.push_back({buffer, type, std::move(shape), std::vector<Cell>(count)});
   storages_.back().layout = std::move(layout);
-  storages_.back().is_scoped = IsPrivateTo(buffer, "blockIdx.x");
+  storages_.back().is_scoped = CopiesOf(buffer) != Copies::kOne;
   return storages_.size() - 1;
 }
 
-void Memory::DeclaredAlone(const Stmt& declaration) {
-  Storage& storage = storages_.back();
-  if (thread_loops_ > 0 && storage.is_scoped && !IsPrivateTo(storage.buffer, {}))
-    storage.stands_for = &declaration;
+void Memory::NoteDeclaration(std::size_t number, const Stmt& declaration) {
+  Storage& storage = storages_[number];
+  if (bound_loops_ > 0 && CopiesOf(storage.buffer) == Copies::kPerBlock)
+    storage.declaration = &declaration;
 }
 
 Memory::Storage& Memory::at(std::size_t storage) {
@@ -104,14 +103,16 @@ void Memory::BeginLoop(const Var& var, ForKind kind, const Name& axis) {
   if (is_bound && bound_loops_++ == 0) epoch_ = clock_;
   loops_.push_back(
       {var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
-  if (loops_.back().is_thread) ++thread_loops_;
 }
 
-void Memory::NextIteration() { loops_.back().iteration_began = ++clock_; }
+void Memory::NextIteration() {
+  Loop& loop = loops_.back();
+  loop.iteration_began = ++clock_;
+  if (bound_loops_ == 1 && loop.is_bound && !loop.is_thread) touched_.clear();
+}
 
 void Memory::EndLoop() {
-  if (loops_.back().is_bound) --bound_loops_;
-  if (loops_.back().is_thread && --thread_loops_ == 0) stand_in_writes_.clear();
+  if (loops_.back().is_bound && --bound_loops_ == 0) touched_.clear();
   loops_.pop_back();
   ++clock_;
 }
@@ -170,33 +171,32 @@ void Memory::FailOnRace(const Storage& storage, std::size_t offset, std::string_
                                               both_write ? "both write it" : "read and write it"));
 }
 
-void Memory::CheckStandIn(const Storage& storage, std::size_t offset, bool is_write) {
-  auto& [writer, time] = stand_in_writes_[{storage.stands_for, OwnerOf(storage), offset}];
-  if (time >= epoch_ && Disagree(writer, thread_)) FailOnRace(storage, offset, kThreads, is_write);
-  if (!is_write) return;
-  writer = thread_;
-  time = clock_;
-}
-
 void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, bool is_write) {
-  const auto fail = [&](std::string_view who, bool both_write) {
-    FailOnRace(storage, offset, who, both_write);
+  const auto fail = [&](const Loop& loop, bool both_write) {
+    FailOnRace(storage, offset, "two iterations of loop " + loop.var->name.str(), both_write);
   };
-  const auto iterations = [](const Loop& loop) {
-    return "two iterations of loop " + loop.var->name.str();
-  };
-  if (const Loop* loop = ConcurrentWith(cell.written_at, storage))
-    fail(iterations(*loop), is_write);
+  if (const Loop* loop = ConcurrentWith(cell.written_at, storage)) fail(*loop, is_write);
   const Loop* reading = ConcurrentWith(cell.read_at, storage);
-  if (is_write && reading != nullptr) fail(iterations(*reading), false);
+  if (is_write && reading != nullptr) fail(*reading, false);
   if (!is_write && reading == nullptr) cell.read_at = clock_;
   if (bound_loops_ == 0 || IsPrivateTo(storage.buffer, {})) return;
+  CheckThreads(storage, offset,
+               storage.declaration != nullptr
+                   ? touched_[{storage.declaration, OwnerOf(storage), offset}]
+                   : cell,
+               is_write);
+}
 
-  if (cell.written_at >= epoch_ && IsOtherThread(cell.writer, true)) fail(kThreads, is_write);
+void Memory::CheckThreads(const Storage& storage, std::size_t offset, Cell& cell, bool is_write) {
+  const auto fail = [&](bool both_write) {
+    FailOnRace(storage, offset, "two threads, with no barrier between them,", both_write);
+  };
+  if (cell.written_at >= epoch_ && IsOtherThread(cell.writer, true)) fail(is_write);
   if (cell.shared_at < epoch_) cell.readers[0] = cell.readers[1] = thread_;
   if (is_write) {
-    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false))
-      fail(kThreads, false);
+    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false)) fail(false);
+    cell.written_at = clock_;
+    cell.writer = thread_;
   } else {
     cell.shared_at = clock_;
     if (!Disagree(cell.readers[0], cell.readers[1]))
@@ -206,7 +206,6 @@ void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, b
 
 std::uint64_t Memory::Read(std::size_t number, std::size_t offset) {
   Storage& storage = storages_[number];
-  if (storage.stands_for != nullptr) CheckStandIn(storage, offset, false);
   Cell* cell = &storage.cells[offset];
   if (const auto found = storage.copies.find(offset); found != storage.copies.end()) {
     const Thread owner = OwnerOf(storage);
@@ -227,7 +226,6 @@ std::uint64_t Memory::Read(std::size_t number, std::size_t offset) {
 
 void Memory::Write(std::size_t number, std::size_t offset, std::uint64_t bits) {
   Storage& storage = storages_[number];
-  if (storage.stands_for != nullptr) CheckStandIn(storage, offset, true);
   Cell* cell = &storage.cells[offset];
   if (const Thread owner = storage.is_scoped && thread_ != 0 ? OwnerOf(storage) : 0; owner != 0) {
     std::vector<Copy>& copies = storage.copies[offset];

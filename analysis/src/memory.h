@@ -42,8 +42,8 @@ class Memory {
     bool is_scoped = false;
     /// With strides, where each element is, in row-major order of its indices.
     std::vector<std::size_t> layout = {};
-    /// Its declaration, if it is a thread's stand-in for a `shared` buffer; see DeclaredAlone.
-    const Stmt* stands_for = nullptr;
+    /// If it is a `shared` buffer that is declared inside a launch; see NoteDeclaration.
+    const Stmt* declaration = nullptr;
 
     /// The cell of a lane, counted in row-major order.
     std::size_t CellOf(std::size_t lane) const {
@@ -59,9 +59,9 @@ class Memory {
   /// Returns the new storage's number. All of it is unwritten.
   std::size_t Allocate(const Buffer& buffer, Type type, std::vector<std::int64_t> shape,
                        const std::vector<std::int64_t>& strides = {});
-  /// One thread ran `declaration` by itself, which made the last storage. With no barrier in its
-  /// scope, threads can pass no value through a shared buffer, but they still race on it.
-  void DeclaredAlone(const Stmt& declaration);
+  /// A block has one `shared` buffer, however often its threads run the declaration. Each run gives
+  /// a new storage, which starts unwritten, but threads race on all of those as if they were one.
+  void NoteDeclaration(std::size_t number, const Stmt& declaration);
   Storage& at(std::size_t storage);
   std::size_t size() const { return storages_.size(); }
   void ReleaseFrom(std::size_t storage) { storages_.resize(storage); }
@@ -98,7 +98,7 @@ class Memory {
   bool Includes(Thread inner, Thread outer) const;
   bool Disagree(Thread a, Thread b) const;
   void CheckRace(const Storage& storage, std::size_t offset, Cell& cell, bool is_write);
-  void CheckStandIn(const Storage& storage, std::size_t offset, bool is_write);
+  void CheckThreads(const Storage& storage, std::size_t offset, Cell& cell, bool is_write);
   [[noreturn]] static void FailOnRace(const Storage& storage, std::size_t offset,
                                       std::string_view who, bool both_write);
   static std::string NameOf(const Storage& storage, std::size_t offset);
@@ -108,11 +108,9 @@ class Memory {
   std::vector<Name> axes_;
   std::map<Indices, Thread> numbers_ = {{{}, 0}};
   std::vector<const Indices*> threads_ = {&numbers_.begin()->first};  ///< Keys of `numbers_`.
-  /// The last write to each element of a stand-in, by its declaration, block and offset.
-  std::map<std::tuple<const Stmt*, Thread, std::size_t>, std::pair<Thread, std::uint64_t>>
-      stand_in_writes_;
+  /// Who touched each element of such a buffer, by its declaration, block and offset.
+  std::map<std::tuple<const Stmt*, Thread, std::size_t>, Cell> touched_;
   Thread thread_ = 0;
-  std::size_t thread_loops_ = 0;
   std::size_t bound_loops_ = 0;
   std::uint64_t clock_ = 1;
   std::uint64_t epoch_ = 1;  ///< When the threads of this block were last in step.

@@ -214,6 +214,11 @@ class Translator {
         cast != nullptr && cast->type == kInt64 && IsIndexLike(cast->value)) {
       return Value(cast->value);
     }
+    if (const auto* cast = expr.As<Cast>();
+        cast != nullptr && cast->type == kInt32 && cast->value.type() == kInt64) {
+      constexpr std::int64_t kHalf = std::int64_t{1} << 31;
+      return Division(Kind::kFloorMod, Make(Add{cast->value, kHalf}), 2 * kHalf) - kHalf;
+    }
     if (expr.header()->heavy() && (expr.Is<Select>() || expr.Is<Min>() || expr.Is<Max>())) {
       return Unknown(expr);
     }

@@ -102,8 +102,8 @@ const Extractor::Binding& Extractor::Find(const Node& name) const {
 
 int Extractor::AddArray(Array array) {
   array.depth = loops_.size();
-  if (!waiting_.empty() && array.copies == Array::Copies::kOne) {
-    array.copies = Array::Copies::kPerThread;
+  if (!waiting_.empty() && array.copies == Copies::kOne) {
+    array.copies = Copies::kPerThread;
   }
   model_.arrays.push_back(std::move(array));
   homes_.push_back(loops_);
@@ -147,13 +147,16 @@ void Extractor::Declare(const Buffer& buffer) {
     array.rank = array.shape->size();
     RequireExtents(buffer->name, *array.shape);
   }
-  if (IsPrivateTo(buffer, "blockIdx.x")) array.copies = Array::Copies::kPerBlock;
-  if (IsPrivateTo(buffer, {})) array.copies = Array::Copies::kPerThread;
-  if (const std::optional<Array::Copies> named = CopiesByName(*buffer)) {
-    if (named != Array::Copies::kOne) array.copies = *named;
-    array.hides_scope = true;
+  array.copies = CopiesOf(buffer);
+  array.hides_scope = HidesScope(buffer);
+  for (const ModelLoop& thread : waiting_) {
+    const auto varies = [&](const Expr& extent) { return Mentions(extent, thread.bounds.var); };
+    if (array.copies == Copies::kPerBlock && array.shape &&
+        std::ranges::any_of(*array.shape, varies))
+      Beyond(
+          fmt::format("the shared buffer {}, to which threads give different shapes", array.name));
   }
-  if (array.copies == Array::Copies::kPerBlock &&
+  if (array.copies == Copies::kPerBlock &&
       std::ranges::any_of(loops_, [&](int loop) { return model_.loops[loop].is_thread(); })) {
     Beyond(fmt::format("{}, which threads declare and share with no barrier", array.name));
   }

@@ -55,13 +55,12 @@ bool AreConcurrent(const Suspect& suspect, const Tracer& tracer) {
   const bool is_bound =
       !suspect.loop ||
       model.loops[model.statements[first.statement].loops[*suspect.loop]].kind == ForKind::kBound;
-  if (is_bound && model.arrays[array].hides_scope &&
-      model.arrays[array].copies == Array::Copies::kOne)
+  if (is_bound && model.arrays[array].hides_scope && model.arrays[array].copies == Copies::kOne)
     return false;
   if (DifferOn(model, first, second, model.OwnerLoops(first.statement, array))) return false;
   const Launch& launch = model.statements[first.statement].launch;
-  const std::size_t shared =
-      std::max(model.arrays[array].depth, suspect.loop.value_or(launch.depth));
+  const std::size_t shared = suspect.loop ? std::max(model.arrays[array].depth, *suspect.loop)
+                                          : model.arrays[array].DepthAmongThreads(launch.depth);
   for (std::size_t i = 0; i < shared; ++i) {
     if (first.iteration[i] != second.iteration[i]) return false;
   }

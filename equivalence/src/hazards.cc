@@ -111,7 +111,7 @@ class RaceFinder {
     const Launch& launch = model_.statements[write.statement].launch;
     if (launch.number == kNone ||
         launch.number != model_.statements[other.statement].launch.number ||
-        model_.arrays[write.access->array].copies == Array::Copies::kPerThread) {
+        model_.arrays[write.access->array].copies == Copies::kPerThread) {
       return;
     }
     Unordered(write, other);
@@ -123,7 +123,7 @@ class RaceFinder {
     const int a = first.statement;
     const int b = second.statement;
     const Launch& launch = model_.statements[a].launch;
-    const std::size_t depth = std::max(launch.depth, model_.arrays[first.access->array].depth);
+    const std::size_t depth = model_.arrays[first.access->array].DepthAmongThreads(launch.depth);
     const bool same_cell = instances_.IsWrite(first) && instances_.IsWrite(second);
     const Relation meeting = instances_.Meeting(first, second, depth);
     Relation apart;

@@ -18,13 +18,6 @@ double Array::Admitted(double value) const {
   return is_free || (value >= begin && value < end) ? value : std::isinf(begin) ? end - 1 : begin;
 }
 
-std::optional<Array::Copies> CopiesByName(const BufferNode& buffer) {
-  if (buffer.shape || !buffer.scope.empty()) return std::nullopt;
-  if (buffer.name.view().ends_with("_shared_temp_buffer")) return Array::Copies::kPerBlock;
-  if (buffer.name.view().ends_with("_local_temp_buffer")) return Array::Copies::kPerThread;
-  return Array::Copies::kOne;
-}
-
 bool ModelLoop::is_thread() const {
   return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
 }
@@ -67,11 +60,11 @@ std::vector<std::size_t> Model::BoundLoops(int statement) const {
 }
 
 std::vector<std::size_t> Model::OwnerLoops(int statement, int array) const {
-  const Array::Copies copies = arrays[array].copies;
-  if (copies == Array::Copies::kOne) return {};
+  const Copies copies = arrays[array].copies;
+  if (copies == Copies::kOne) return {};
   std::vector<std::size_t> depths = BoundLoops(statement);
   std::erase_if(depths, [&](std::size_t depth) {
-    return copies == Array::Copies::kPerBlock &&
+    return copies == Copies::kPerBlock &&
            !IsBlockAxis(loops[statements[statement].loops[depth]].axis);
   });
   return depths;

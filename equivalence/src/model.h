@@ -2,10 +2,12 @@
 // and in int64, apart from the arithmetic on data; what could overflow is listed as a check.
 #pragma once
 
+#include <cinn_ir/effects.h>
 #include <cinn_ir/func.h>
 #include <cinn_ir/scalar.h>
 #include <cinn_ir/simplifier.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -25,8 +27,6 @@ struct Symbol {
 };
 
 struct Array {
-  enum class Copies : std::uint8_t { kOne, kPerBlock, kPerThread };
-
   std::string name;
   Type type = {};
   /// Nothing if it is not declared.
@@ -53,11 +53,12 @@ struct Array {
 
   /// `value`, or else a number that is in the range.
   double Admitted(double value) const;
+  /// How many loops must stand still for two threads of a launch at this depth to meet in it. A
+  /// block has one shared buffer, however often its declaration runs.
+  std::size_t DepthAmongThreads(std::size_t launch) const {
+    return copies == Copies::kPerBlock ? launch : std::max(launch, depth);
+  }
 };
-
-/// A dump gives the scope of a cache in its name, and of nothing else. Nothing if the buffer
-/// declares its shape or its scope.
-std::optional<Array::Copies> CopiesByName(const BufferNode& buffer);
 
 struct Bounds {
   Var var;

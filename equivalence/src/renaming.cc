@@ -16,7 +16,7 @@ bool DifferOnlyInNames(const BothSides<LoweredFunc>& funcs) {
   std::optional<std::unordered_set<const detail::Header*>> passed_through;
   const auto means_the_same = [&](const Buffer& before, const Buffer& after) {
     if (before->name == after->name && keeps_buffers) return true;
-    if (CopiesByName(*before) != CopiesByName(*after)) return false;
+    if (CopiesOf(before) != CopiesOf(after)) return false;
     if (!before->type.is_unknown()) return true;
     if (!passed_through) passed_through = detail::BuffersPassedThrough(funcs[kBefore]);
     return passed_through->contains(before.header());

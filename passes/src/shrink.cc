@@ -4,6 +4,7 @@
 #include <cinn_ir/visitor.h>
 
 #include <algorithm>
+#include <span>
 
 #include "lowering.h"
 
@@ -106,6 +107,26 @@ class Shrinker {
     return range.loop->kind != ForKind::kBound || IsPrivateTo(buffer, range.loop->thread_axis);
   }
 
+  /// A block has one shared buffer, so iterations that come to reuse its elements need a barrier
+  /// between them.
+  static bool KeepsThreadsApart(const Buffer& buffer, const std::vector<Access>& accesses,
+                                std::size_t depth) {
+    const auto is_bound = [](const LoopRange& range) {
+      return range.loop.defined() && range.loop->kind == ForKind::kBound;
+    };
+    const auto has_threads = [&](const Access& access) {
+      return std::ranges::any_of(access.loops(), [&](const LoopRange& range) {
+        return is_bound(range) && !IsBlockAxis(range.loop->thread_axis);
+      });
+    };
+    const std::span around = std::span(accesses[0].loops()).first(depth);
+    if (CopiesOf(buffer) != Copies::kPerBlock || std::ranges::none_of(accesses, has_threads) ||
+        std::all_of(std::ranges::find_if(around, is_bound), around.end(), is_bound))
+      return true;
+    const List<Stmt>& body = around.back().loop->body->stmts;
+    return IsBarrier(body.front()) || IsBarrier(body.back());
+  }
+
   static bool CarriesNothing(const std::vector<Access>& accesses, std::size_t depth) {
     Simplifier known;
     accesses[0].domain->Enter(known, 0);
@@ -125,7 +146,9 @@ class Shrinker {
     std::size_t depth = born;
     while (depth < most && CanHold(loops[depth], buffer)) ++depth;
     for (;; --depth) {
-      if ((depth == born || CarriesNothing(accesses, depth)) && Cut(buffer, accesses, depth)) break;
+      const bool may_hold = KeepsThreadsApart(buffer, accesses, depth) &&
+                            (depth == born || CarriesNothing(accesses, depth));
+      if (may_hold && Cut(buffer, accesses, depth)) break;
       if (depth == born) return;
     }
     if (depth == born) return;

@@ -47,10 +47,11 @@ Stage MovableInit(const Step& step, const Stage& stage, const std::vector<Extent
   const Region started = RegionOf(write, depth);
   const Region updated = RegionOf(stage.write(), depth);
   // It will run wherever the stage's loops do, even where they have no term to add.
+  const Region indexed = stage.Elements(box);
   if (!init.local().back().domain->guards.empty() || !Covers({started}, updated, known) ||
-      !Covers({updated}, started, known) || !Covers({started}, stage.Elements(box), known)) {
+      !Covers({indexed}, started, known) || !Covers({started}, indexed, known)) {
     step.Refuse(fmt::format("blocks {} and {} do not write the same elements",
-                            BlockName(write.owner).view(), BlockName(stage.site().stmt()).view()));
+                            program.NameOf(init.site()), program.NameOf(stage.site())));
   }
   step.RequireNotBefore(stage.write(), write, depth);
   return init;
@@ -96,6 +97,21 @@ bool RunsAll(const Step& step, const Stage& stage, const Placement& placement, c
                 stage.Instances(), known);
 }
 
+/// The placed init must run for every element, even where there is no term to add.
+void RequireAllStarted(const Step& step, const Stage& stage, const std::vector<Extent>& box,
+                       const Placement& placement, const Domain& around, std::size_t shared) {
+  std::vector<Extent> spatial;
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    if (stage.IsSpatial(axis)) spatial.push_back(box[axis]);
+  }
+  Simplifier known = step.program.known();
+  Domain{around.loops, {}}.Enter(known, shared);
+  if (!Covers({{placement.Inside(around, true), shared, Coordinates(stage, placement, true)}},
+              stage.Over(spatial), known))
+    step.Refuse("the init would be skipped where the reduction has no terms",
+                "decompose the reduction first");
+}
+
 void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
                          const AccessList& accesses, const Access& produced, const Access& read,
                          bool keep_unit_loops) {
@@ -121,6 +137,7 @@ void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,
   const Domain around = Around(produced, inside);
   if (!RunsAll(step, stage, placement, around, shared))
     step.Refuse("the loop does not produce all that the block reads");
+  if (init) RequireAllStarted(step, stage, box, placement, around, shared);
   const Stage* const moved[] = {&stage, init ? &*init : nullptr};
   for (const Access& other : accesses) {
     if (other.order < first.order || IsUnder(other, loop, shared) || stage.Owns(other) ||
@@ -223,6 +240,7 @@ void ComputeAt(Step& step, const Site& block, const Site& loop, bool keep_unit_l
     if (start == nullptr)
       step.Refuse("the reduction would be repeated, and has no init to repeat with it");
     init.emplace(MovableInit(step, stage, box, *start, shared, accesses));
+    if (needs_all) RequireAllStarted(step, stage, box, placement, around, shared);
   }
   const Stage* const moved[] = {&stage, init ? &*init : nullptr};
   const std::size_t outermost = std::min(shared, loop.depth());

@@ -96,7 +96,7 @@ class RaceCheck {
   /// Whether the threads of the loop at `depth` declare the buffer, and share it.
   bool IsSharedFromInside(const Access& write, std::size_t depth) const {
     return write.born_depth > depth && KindAt(write, depth) == ForKind::kBound &&
-           IsPrivateTo(write.buffer, "blockIdx.x") && !IsPrivate(write, depth);
+           CopiesOf(write.buffer) != Copies::kOne && !IsPrivate(write, depth);
   }
 
   void RequireOneShape(const Access& write, std::size_t depth) const {
@@ -115,10 +115,13 @@ class RaceCheck {
                               Hint(write, other));
       return;
     }
-    if (IsSharedFromInside(write, depth)) {
-      // Wherever a shared buffer is declared, the threads of a block have only one.
+    std::size_t launch = 0;  // The outermost bound loop is one, and launches follow one another.
+    while (KindAt(write, launch) != ForKind::kBound) ++launch;
+    if (write.born_depth > launch && CopiesOf(write.buffer) == Copies::kPerBlock &&
+        !IsPrivate(write, depth)) {
+      // Wherever a shared buffer is declared, and however often, a block has only one.
       Access hoisted = write;
-      hoisted.born_depth = depth;
+      hoisted.born_depth = launch;
       return Check(hoisted, depth, other);
     }
     const std::optional<std::size_t> twin = Counterpart(write, depth, other);
@@ -139,8 +142,7 @@ class RaceCheck {
                       AxisAt(write, depth).view(), write.buffer->name.view()));
       return;
     }
-    // The outermost bound loop is one launch, and launches follow one another.
-    while (KindAt(write, pairs.same) != ForKind::kBound) ++pairs.same;
+    pairs.same = launch;
     if (pairs.same >= common) return;
     const std::size_t around = std::min({common, depth, twin.value_or(depth)});
     while (pairs.same < around && KindAt(write, pairs.same) == ForKind::kBound) ++pairs.same;
@@ -271,6 +273,12 @@ void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
   if (is_bound || nest.is_concurrent()) RaceCheck(step, *program.AllAccessesIn(index), bound).Run();
 }
 
+/// Whether `writer` may write what `other` touches.
+bool Disturbs(const Nest& writer, const Nest& other) {
+  return writer.effects().writes_anything || writer.effects().is_random ||
+         other.TouchesAny(writer.effects().writes);
+}
+
 }  // namespace
 
 void RequireKnownWriters(const Step& step, const Buffer& buffer) {
@@ -302,11 +310,19 @@ void RequireSerialKernels(const Step& step, Program before, const Site& site,
       return IsScoped(buffer) &&
              (site.owner->Touches(buffer) || std::ranges::any_of(changed, touches));
     };
-    if (nest.effects().has_barrier || !after.Keeps(nest) ||
-        std::ranges::any_of(nest.effects().writes, is_involved))
+    const auto meets = [&](const Nest& other) {
+      return Disturbs(nest, other) || Disturbs(other, nest);
+    };
+    const auto meets_changed = [&](std::size_t index) { return meets(after.nest(index)); };
+    if (!after.Keeps(nest) || std::ranges::any_of(nest.effects().writes, is_involved) ||
+        (nest.effects().has_barrier &&
+         (meets(*site.owner) || std::ranges::any_of(changed, meets_changed))))
       kernels.push_back(i);
   }
-  Step check = step.On(before);
+  const auto what = [&] {
+    return step.what() + " while threads may not mean what their serial order does";
+  };
+  Step check(before, what);
   RequireNoRaces(check, kernels);
 }
 

@@ -15,8 +15,7 @@ class Step {
   /// `what` completes "cannot ...", and is only worded if it is needed.
   Step(Program& edited, FunctionRef<std::string()> what) : program(edited), what_(what) {}
 
-  /// The same step, for a check of another program.
-  Step On(Program& other) const { return {other, what_}; }
+  std::string what() const { return what_(); }
 
   /// The loop that a refusal shows.
   void PointAt(const Site& loop) { loop_ = loop.stmt(); }

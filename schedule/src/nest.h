@@ -15,7 +15,8 @@
 namespace cinn_ir::scheduling {
 
 inline bool IsScoped(const Buffer& buffer) {
-  return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto;
+  return !buffer->scope.empty() || buffer->memory_type != MemoryType::kAuto ||
+         (HidesScope(buffer) && CopiesOf(buffer) != Copies::kOne);
 }
 
 /// What a nest holds, whatever the shape of its loops.

@@ -87,7 +87,8 @@ void Stage::MatchIndices(std::span<const Expr> element) {
 /// Gives an axis to each loop that the body uses directly. A bare store's index becomes one axis.
 void Stage::AbstractLoops() {
   const auto add_axis = [&](const Expr& value) {
-    axes_.push_back(step_.NewLoopVar("v", value.type()));
+    const std::string_view name = IsLoopVar(value) ? Stem(Downcast<Var>(value)) : "v";
+    axes_.push_back(step_.NewLoopVar(name, value.type()));
     values_.push_back(value);
     return axes_.back();
   };

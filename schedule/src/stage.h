@@ -51,6 +51,8 @@ class Stage {
   std::vector<Extent> Box() const;
   /// What the store indexes over all of that `box`, whatever guards the block has inside.
   Region Elements(const std::vector<Extent>& box) const;
+  /// The loops that stay, and new ones over `box`, whose variables are the coordinates.
+  Region Over(const std::vector<Extent>& box) const;
   /// The guards around the block that do not vary with the loops that are replaced.
   std::vector<Expr> OuterGuards() const;
   /// The block, for these values of its axes.
@@ -59,8 +61,6 @@ class Stage {
  private:
   void AbstractLoops();
   std::optional<AxisIndex> Match(const Expr& index) const;
-  /// The loops that stay, and new ones over `box`, whose variables are the coordinates.
-  Region Over(const std::vector<Extent>& box) const;
   void MatchIndices(std::span<const Expr> element);
 
   const Step& step_;

@@ -276,6 +276,10 @@ void SetBuffer(Step& step, const Site& block, const std::string& scope, bool fix
     fields.strides = {};
   }
   const Buffer buffer = Make(std::move(fields));
+  if (HidesScope(buffer) && CopiesOf(buffer) != Copies::kOne) {
+    step.Refuse(fmt::format("in a dump, the name {} gives its scope", old->name.view()),
+                "declare its shape first");
+  }
   const auto moved = [&](const Tensor& tensor) -> Tensor {
     if (fixed && tensor->type != old->type)
       step.Refuse(fmt::format("{} views it as another type", tensor->name.view()));

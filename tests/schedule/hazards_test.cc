@@ -75,6 +75,83 @@ TEST(Hazards, ASharedBufferIsSharedWhereverItIsDeclared) {
   EXPECT_EQ(Refusal(staged("i"), "bind X 0 threadIdx.x"), "");
 }
 
+TEST(Hazards, ASharedBufferIsTheSameInTheNextIteration) {
+  const auto kernel = [](const std::string& end) {
+    return "thread_bind[blockIdx.x] for (b, 0, 1) for (k, 0, 4) { buffer T: float32[4] @shared;"
+           "for (i, 0, 4) T[i] = A[k + i]; __syncthreads(); for (i, 0, 4) C[k, i] = T[3 - i];" +
+           end + "}";
+  };
+  const std::string steps = "bind T 2 threadIdx.x; bind C 2 threadIdx.x";
+  EXPECT_THAT(Refusal(kernel(""), steps), HasSubstr("put sync_threads at the end of the loop"));
+  EXPECT_EQ(Refusal(kernel("__syncthreads()"), steps), "");
+}
+
+TEST(Hazards, ADumpsCacheHasTheScopeOfItsName) {
+  const auto refusal = [](const std::string& scope, const std::string& verb,
+                          const std::string& rest) {
+    const std::string cache = "A_" + scope + "_temp_buffer";
+    return Try(Parse("function f (_A, _B) {\nfor (i, 0, 4) " + cache +
+                     "[i] = A[i]\nfor (i, 0, 4) B[i] = " + cache + "[3 - i]\n}"),
+               verb + " " + cache + " " + rest)
+        .second;
+  };
+  EXPECT_THAT(refusal("local", "bind", "0 threadIdx.x"), HasSubstr("its own copy"));
+  EXPECT_THAT(refusal("shared", "bind", "0 blockIdx.x"), HasSubstr("its own copy"));
+  EXPECT_EQ(refusal("global", "bind", "0 threadIdx.x"), "");
+  EXPECT_THAT(refusal("local", "set_buffer", "global"), HasSubstr("gives its scope"));
+  EXPECT_EQ(refusal("local", "set_buffer", "shared"), "");
+}
+
+TEST(Hazards, AKernelWithABarrierStopsOnlyTheStepsThatMeetIt) {
+  const std::string kernel =
+      "buffer T: float32[4] @shared; thread_bind[threadIdx.x] for (i, 0, 4) {"
+      "T[i] = A[i]; __syncthreads(); X[i] = T[3 - i] }; for (j, 0, 4) C[0, j] = ";
+  EXPECT_EQ(Refusal(kernel + "A[j]", "split C 0 2,2"), "");
+  EXPECT_THAT(Refusal(kernel + "X[j]", "split C 0 2,2"),
+              HasSubstr("while threads may not mean what their serial order does"));
+}
+
+TEST(Hazards, AnInitMovesWithAReductionThatMayHaveNoTerms) {
+  const auto moved = [](const std::string& producer, const std::string& steps) {
+    const LoweredFunc before = ParseFunc(
+        "function f (in A: float32[4, m], out S: float32[4], m: int32) {\nbuffer E: float32[4, "
+        "m]\n" +
+        producer +
+        " E[i, j] = A[i, j] * 2.0f\nfor (i, 0, 4) {\nS[i] = 1.0f\nfor (k, 0, m) S[i] = S[i] + E[i, "
+        "k]\n}\n}");
+    const auto [after, refusal] = Try(before, steps);
+    for (const double m : {0, 1, 3}) {
+      if (!after.defined()) break;
+      const Arguments inputs = SeededArguments(before, 1, {{"m", m}});
+      EXPECT_EQ(Interpret(after, inputs).at("S").ToString(),
+                Interpret(before, inputs).at("S").ToString())
+          << producer;
+    }
+    return refusal;
+  };
+  EXPECT_EQ(moved("for (i, 0, 4) for (j, 0, m)", "reverse_compute_at S:1 E 0"), "");
+  EXPECT_NE(moved("for (j, 0, m) for (i, 0, 4)", "reverse_compute_at S:1 E 1"), "");
+  EXPECT_THAT(moved("if (m > 0) for (i, 0, 4) for (j, 0, m)", "reverse_compute_at S:1 E 0"),
+              HasSubstr("the init would be skipped"));
+  EXPECT_NE(moved("for (i, 0, min(m * 4, 4)) for (j, 0, m)", "reverse_compute_at S:1 E 0"), "");
+}
+
+TEST(Hazards, ACastToInt32IsFollowedAsFarAsItWraps) {
+  EXPECT_EQ(
+      Refusal("buffer T: float32[4]; for (i, 0, 4) T[i] = A[i]; for (i, 0ll, 4ll) X[i] = T[i]",
+              "compute_at T X 0; parallel X 0"),
+      "");
+  EXPECT_THAT(Refusal("for (i, 0ll, 2ll) X[int32(i * 4294967296ll)] = A[i]", "parallel X 0"),
+              HasSubstr("both write X[0]"));
+}
+
+TEST(Hazards, ARefusalCallsABareStoresLoopsByTheirNames) {
+  EXPECT_THAT(Refusal("buffer T: float32[4]; for (i, 0, 4) T[i] = A[i];"
+                      "for (h, 0, 2) for (w, 0, 2) C[h, w] = T[h % 2 * 2 + w % 2]",
+                      "reverse_compute_inline C"),
+              HasSubstr("h % 2 * 2 + w % 2"));
+}
+
 TEST(Hazards, ADivisionInAnIndexStaysInsideItsLoop) {
   const std::string body =
       "buffer B: float32[n]; for (k, 0, n) B[k] = N[k, 0];"

@@ -36,6 +36,12 @@ Stmt MakeBarrier();
 
 /// Whether a thread axis numbers the blocks of a grid, and not the threads of a block.
 bool IsBlockAxis(const Name& thread_axis);
+/// How many of a buffer there are under bound loops.
+enum class Copies : std::uint8_t { kOne, kPerBlock, kPerThread };
+/// By its scope, or if that is hidden by the name that CINN gives a cache.
+Copies CopiesOf(const Buffer& buffer);
+/// Whether it declares neither its shape nor its scope, as in a dump.
+inline bool HidesScope(const Buffer& buffer) { return !buffer->shape && buffer->scope.empty(); }
 /// Whether each iteration of a loop bound to `thread_axis` has its own copy of `buffer`.
 bool IsPrivateTo(const Buffer& buffer, const Name& thread_axis);
 /// Whether the iterations of such a loop may run at the same time.

@@ -1,0 +1,73 @@
+// A block has one shared buffer, wherever it is declared. Runs, proofs and lowering agree on that.
+#include <cinn_ir/interpreter.h>
+#include <cinn_ir/passes.h>
+#include <cinn_ir/printer.h>
+#include <gmock/gmock.h>
+
+#include "equivalence/judged.h"
+
+namespace cinn_ir::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr const char* kParameters = "in A: float32[4, 4], out X: float32[4, 4]";
+constexpr const char* kSerial = "for (k, 0, 4) for (i, 0, 4) X[k, i] = A[k, 3 - i]";
+
+LoweredFunc Func(const std::string& body) {
+  return ParseFunc(std::string("function f (") + kParameters + ") {\n" + body + "\n}");
+}
+
+std::optional<RunFault> FaultOf(const LoweredFunc& func) {
+  try {
+    Interpret(func, SeededArguments(func, 1));
+  } catch (const RunError& error) {
+    return error.fault();
+  }
+  return std::nullopt;
+}
+
+TEST(Shared, TheNextIterationNeedsABarrierToo) {
+  const std::string threads = "thread_bind[threadIdx.x] for (i, 0, 4) ";
+  const std::string declare = "buffer T: float32[4] @shared\n";
+  for (const std::string& start :
+       {threads + "for (k, 0, 4) {\n" + declare +
+            "T[i] = A[k, i]\n__syncthreads()\nX[k, i] = T[3 - i]\n",
+        "thread_bind[blockIdx.x] for (b, 0, 1) for (k, 0, 4) {\n" + declare + threads +
+            "T[i] = A[k, i]\n__syncthreads()\n" + threads + "X[k, i] = T[3 - i]\n"}) {
+    EXPECT_EQ(FaultOf(Func(start + "}")), RunFault::kRace) << start;
+    EXPECT_THAT(Summary(Judged(kParameters, kSerial, start + "}")),
+                HasSubstr("different: after has a fault: race"))
+        << start;
+    EXPECT_EQ(FaultOf(Func(start + "__syncthreads()\n}")), std::nullopt) << start;
+    EXPECT_EQ(Summary(Judged(kParameters, kSerial, start + "__syncthreads()\n}")), kExact) << start;
+  }
+}
+
+TEST(Shared, HasOneShape) {
+  const std::string body =
+      "for (k, 0, 4) thread_bind[threadIdx.x] for (i, 0, 4) {\nbuffer T: float32[i + 1] @shared\n"
+      "T[i] = A[k, 3 - i]\n__syncthreads()\nX[k, i] = T[i]\n}";
+  EXPECT_EQ(FaultOf(Func(body)), RunFault::kCannotRun);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, body)), HasSubstr("different shapes"));
+}
+
+TEST(Shared, IsShrunkInALoopOnlyBehindABarrier) {
+  const std::string threads = "thread_bind[threadIdx.x] for (i, 0, 4) ";
+  const std::string declare = "buffer T: float32[4, 4] @shared\n";
+  const std::string loops = "thread_bind[blockIdx.x] for (b, 0, 1) for (k, 0, 4) {\n";
+  const std::string body =
+      threads + "T[k, i] = A[k, i]\n__syncthreads()\n" + threads + "X[k, i] = T[k, 3 - i]\n";
+  for (const std::string& head : {declare + loops, loops + declare}) {
+    for (const bool has_barrier : {false, true}) {
+      const LoweredFunc before = Func(head + body + (has_barrier ? "__syncthreads()\n}" : "}"));
+      const LoweredFunc after = Lower(before).func();
+      EXPECT_EQ(Summary(IrEquivalent(before, after)), kExact) << after;
+      EXPECT_EQ(FaultOf(after), std::nullopt) << after;
+      EXPECT_THAT(Print(after), HasSubstr(has_barrier ? "[1, 4] @shared" : "[4, 4] @shared"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cinn_ir::test
