@@ -33,6 +33,11 @@ def main() -> int:
         action="store_true",
         help="every feature on programs of odd shapes, in place of the goals",
     )
+    parser.add_argument(
+        "--count",
+        action="store_true",
+        help="instructions in place of time, for rows in C++ and of the survey's commands",
+    )
     parser.add_argument("--list", action="store_true", help="name the rows, and run none")
     arguments = parser.parse_args()
     try:
@@ -40,7 +45,7 @@ def main() -> int:
     except re.error as error:
         parser.error(f"--filter: {error}")
 
-    context = Context(arguments.build, arguments.quick)
+    context = Context(arguments.build, arguments.quick, counts=arguments.count)
     rows = _all_goals(survey if arguments.survey else goals, context)
     chosen = [goal for goal in rows if pattern.search(goal.title)]
     if not chosen:

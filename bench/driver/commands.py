@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from driver import counting
 from driver.context import Context, MeasurementError
 
 _TIMED_OUT = 124
@@ -56,6 +57,8 @@ def best(
 
 def seconds(context: Context, status: int, *arguments: str | Path, silent: bool = False) -> float:
     """The best time of `cinn-ir` with these arguments."""
+    if context.counts:
+        return counting.count([context.binary("cinn-ir"), *arguments], status)
     return best(
         context, context.repetitions, status, context.binary("cinn-ir"), *arguments, silent=silent
     ).seconds

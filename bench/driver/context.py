@@ -25,6 +25,8 @@ class Context:
     quick: bool
     extra_seconds: int = 0
     """For a case that is meant to run long."""
+    counts: bool = False
+    """Whether to count instructions, where that can be done, and not time."""
 
     @property
     def repetitions(self) -> int:

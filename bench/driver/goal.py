@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from driver.context import MeasurementError, MissingPeerError
+from driver.counting import Instructions
 
 Measure = Callable[[], float]
 
@@ -17,6 +18,7 @@ class Unit(Enum):
     SECONDS = "seconds"
     BYTES = "bytes"
     COUNT = "count"
+    INSTRUCTIONS = "instructions"
 
 
 class Verdict(Enum):
@@ -92,6 +94,11 @@ def judge(goal: Goal) -> Result:
         print(f"{goal.title}: {error}", file=sys.stderr)
         missing = isinstance(error, MissingPeerError)
         return Result(goal, Verdict.NO_PEER if missing else Verdict.ERROR, ours)
+    if isinstance(ours, Instructions) != isinstance(peer, Instructions):
+        print(f"{goal.title}: only one side can be counted", file=sys.stderr)
+        return Result(goal, Verdict.NO_PEER)
+    if isinstance(ours, Instructions):
+        goal = replace(goal, unit=Unit.INSTRUCTIONS)
     ratio = goal.bound.ratio(ours, peer)
     verdict = Verdict.PASS if goal.bound.holds(ratio) else Verdict.SHORT
     return Result(goal, verdict, ours, peer, ratio)

@@ -10,6 +10,7 @@ _SCALES = {
     Unit.SECONDS: ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns")),
     Unit.BYTES: ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")),
     Unit.COUNT: ((1.0, ""),),
+    Unit.INSTRUCTIONS: ((1e9, "G instr."), (1e6, "M instr."), (1e3, "k instr."), (1.0, "instr.")),
 }
 
 

@@ -28,6 +28,14 @@ const std::string& Setting(const std::string& key) {
 
 std::size_t Number(const std::string& key) { return std::stoul(Setting(key)); }
 
+bool IsCounted() { return settings.contains("count"); }
+
+bool CountedCall(const std::function<bool()>& call) {
+  bool is_right = call();
+  benchmark::DoNotOptimize(is_right);  // A tail call would leave this function early.
+  return is_right;
+}
+
 void Fail(const std::string& message) {
   std::cerr << message << '\n';
   std::_Exit(EXIT_FAILURE);

@@ -5,6 +5,8 @@
 #include <benchmark/benchmark.h>
 
 #include <cstddef>
+#include <cstdlib>
+#include <functional>
 #include <string>
 
 namespace cinn_ir::bench {
@@ -14,9 +16,16 @@ std::size_t Number(const std::string& key);
 
 [[noreturn]] void Fail(const std::string& message);
 
+/// Whether the setting `count` is given: the process runs under callgrind.
+bool IsCounted();
+/// Callgrind is told to count only inside this function.
+[[gnu::noinline]] bool CountedCall(const std::function<bool()>& call);
+
 /// Times `call`, which returns whether it got the right answer.
 template <class Call>
 void Time(benchmark::State& state, const Call& call) {
+  // The first call fills the pools, as the first repetition of a timed case does.
+  if (IsCounted()) std::_Exit(call() && CountedCall(call) ? EXIT_SUCCESS : EXIT_FAILURE);
   for ([[maybe_unused]] auto iteration : state) {
     if (!call()) Fail("a timed call gave the wrong answer");
     benchmark::ClobberMemory();
