@@ -87,19 +87,26 @@ struct Patterns {
   const std::string compound =
       R"(\bSchedule(?:Block)?\h*\([^()]*\)\h*(?:\{|\z)|\bif\h*\(.*\)\h*\{|\bif\h*\(.*\)\h*\z|)"
       R"(\b(?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]]*\])\h+)?(?:poly_)?for\h*\([\w.]+,)";
-  const std::string store = R"([\w.]++\[[^=]*\]\h=\h)";
+  const std::string store = R"([\w.]++\[(?:[^=]|[<>=!]=)*?\]\h=\h)";
+  const std::string simple =
+      store +
+      R"(|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h|(?:buffer|tensor)\h[\w.]++(?::|\hon\h)|if\h*\()";
+  const std::string call = R"([\w.:]++\(.*\))";
 
   /// What starts a dump on any line of a message.
   const boost::regex sure = Compiled(unit);
   /// What starts one on the first line with text after the prefix, or on the next.
   const boost::regex likely =
-      Compiled(unit + '|' + compound + R"(|\{\h*(?:(?:\}\h*)?\z|)" + compound + '|' + store + ')');
-  /// One store is a dump only where the words before it say so.
-  const boost::regex lone_store = Compiled(R"((?i:after|before)[^:]*:\h*\K)" + store);
+      Compiled(unit + R"(|(?:\{\h*)*+(?:)" + compound + R"()|\{\h*(?:\}\h*)?\z)");
+  /// Other statements start one only where the words before them say so.
+  const boost::regex announced = Compiled(R"((?i:after|before)[^:]*:\h*\K(?:(?:\{\h*)*+(?:)" +
+                                          simple + R"()|(?:\{\h*)++)" + call + ')');
+  const boost::regex names_pass = Compiled("(?i:after|before)");
+  const boost::regex has_body = Compiled(compound);
+  const boost::regex lists_elements = Compiled(R"(,\h*)" + store);
   /// A line that goes on with a dump.
-  const boost::regex line =
-      Compiled(R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound + '|' + store +
-               R"(|[\w.:]++\(.*\)\h*\z|(?:const\h)?[\w:<>*]++\h[\w.]++\h=\h)");
+  const boost::regex line = Compiled(R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound +
+                                     '|' + simple + '|' + call + R"(\h*\z)");
 };
 
 /// Splits one message into its dumps.
@@ -141,10 +148,14 @@ class MessageReader {
   }
 
   std::optional<std::size_t> StartIn(std::string_view line, bool near_label) const {
-    std::optional<boost::cmatch> match =
-        Search(line, near_label ? patterns_.likely : patterns_.sure);
-    if (!match && near_label) match = Search(line, patterns_.lone_store);
-    return match ? std::optional<std::size_t>((*match)[0].first - line.data()) : std::nullopt;
+    const auto start = [&](const boost::regex& pattern) {
+      const std::optional<boost::cmatch> match = Search(line, pattern);
+      return match ? static_cast<std::size_t>((*match)[0].first - line.data()) : kNone;
+    };
+    const std::size_t first = near_label
+                                  ? std::min(start(patterns_.likely), start(patterns_.announced))
+                                  : start(patterns_.sure);
+    return first != kNone ? std::optional(first) : std::nullopt;
   }
 
   LoggedDump Measure(std::size_t begin) const {
@@ -198,15 +209,16 @@ class MessageReader {
       if (line.ends_with(';')) return false;
     }
     if (text.starts_with('{'))
-      return first_end == text.size() ? !dump.is_cut_off && SaysPass(dump)
+      return first_end == text.size() ? !dump.is_cut_off && IsIrOfOneLine(dump, text)
                                       : GoesOn(NextLine(text, first_end));
     return has_body || text.find("] = ") != kNone;
   }
 
-  /// Whether the words before a block of one line name a pass, and not a set.
-  bool SaysPass(const LoggedDump& dump) const {
+  /// Tells a block from a set or a list.
+  bool IsIrOfOneLine(const LoggedDump& dump, std::string_view text) const {
     const std::string_view words = text_.substr(prefix_.end, dump.span.begin - prefix_.end);
-    return words.find("fter") != kNone || words.find("efore") != kNone;
+    return (Search(words, patterns_.names_pass) || Search(text, patterns_.has_body)) &&
+           !Search(text, patterns_.lists_elements);
   }
 
   const Patterns& patterns_ = Patterns::Get();

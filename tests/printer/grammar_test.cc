@@ -233,10 +233,25 @@ TEST(Log, DumpsAreFoundAmongOtherMessages) {
 TEST(Log, NoFormOfDumpIsPassedOver) {
   const std::string prefix = "I1119 10:56:46.273334 1 o.cc:66] ";
   for (const std::string& dump :
-       {"if ((i < 4)) {\nA[0] = 1\n} else {\nA[0] = 2\n}"s, "{\n float32 x = 1.0f\n}"s,
-        "{\n f()\n}"s, "{\n}"s, "{ }"s, "A[0] = 1"s, "{ A[0] = 1 }"s, "{ for (i, 0, 2) A[i] = 1 }"s,
-        "serial for (i, 0, 2)\n  A[i] = 1"s, "function f (_A)\nalloc(_A, 1)"s,
-        "{\nf()\n},\n{\ng()\n}"s, "\n-----\nfunction f (_A)\n{\n}"s,
+       {"if ((i < 4)) {\nA[0] = 1\n} else {\nA[0] = 2\n}"s,
+        "{\n float32 x = 1.0f\n}"s,
+        "{\n f()\n}"s,
+        "{\n}"s,
+        "{ }"s,
+        "A[0] = 1"s,
+        "{ A[0] = 1 }"s,
+        "{ { A[0] = 1 } }"s,
+        "{ f(1) }"s,
+        "{ int32 t = 1 }"s,
+        "A[0] = 1\nA[select(i <= 0, 1, 2)] = 2"s,
+        "int32 t = 1\nfor (i, 0, 4) { A[i] = t }"s,
+        "if (a < 1) A[0] = 1\n{ A[1] = 1 }"s,
+        "for (i, 0, 4) { A[i] = 1 }\nbuffer T: int32[4]\nT[0] = 1"s,
+        "{ for (i, 0, 2) A[i] = 1 }"s,
+        "serial for (i, 0, 2)\n  A[i] = 1"s,
+        "function f (_A)\nalloc(_A, 1)"s,
+        "{\nf()\n},\n{\ng()\n}"s,
+        "\n-----\nfunction f (_A)\n{\n}"s,
         "\nfunction " + std::string(2000, 'f') + " (in A: int8[1])\n{\n}"}) {
     const std::string ir = dump.substr(dump.find_first_not_of("\n-"));
     EXPECT_IR_EQ(prefix + "After X:" + dump + "\nother output\n", ir);
@@ -245,12 +260,16 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
   for (const std::string& other :
        {R"({"loss": 1})"s, "{'loss': 1}"s, "x " + Repeat("if (", 7000) + ")x"})
     EXPECT_IR_EQ(prefix + "function f (_A) {}\n" + other, "function f (_A) {}");
+  EXPECT_IR_EQ(prefix + "Unrolled: { for (i, 0, 4) { A[i] = 2 } }", "for (i, 0, 4) A[i] = 2");
+  EXPECT_IR_EQ(prefix + "AFTER X: { A[0] = 1 }", "A[0] = 1");
   const char* both = "function f (_A) {}\nfunction g (_A) {}";
   EXPECT_IR_EQ(prefix + "Beforefunction f (_A) {}\nAfter:\nfunction g (_A) {}", both);
   EXPECT_IR_EQ("function f (_A) {}\n" + prefix + "function g (_A) {}", both);
   EXPECT_THAT(ErrorOf(prefix + "function f (_A) {}\nA[0] = 1"), HasSubstr("not both"));
-  for (const char* other : {"Enter function Lower(name: f)", "Module m {loaded}", "shape[0] = 3",
-                            "set: { }", "{\n \"a\": 1\n}", "code:\nif (x) {\n  y[0] = 1;\n}"}) {
+  for (const char* other :
+       {"Enter function Lower(name: f)", "Module m {loaded}", "shape[0] = 3", "set: { }",
+        "shapes after pass: { x[0] = 4, x[1] = 8 }", "after fusion: group size = 3",
+        "{\n \"a\": 1\n}", "code:\nif (x) {\n  y[0] = 1;\n}"}) {
     EXPECT_THAT(FindDumps(prefix + other), testing::IsEmpty()) << other;
   }
 }
