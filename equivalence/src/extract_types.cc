@@ -65,14 +65,30 @@ Type Extractor::TypeOfCounter(const Var& var, Type first, Type second) {
 
 Extractor::Operand Extractor::Stored(const Operand& value, Array& array) {
   if (array.likely_type.is_unknown()) array.likely_type = value.type;
-  if (value.type.is_unknown()) return value;
-  // It may be the other side's buffer or a new one, and the two would hold different values.
-  if (array.is_untyped && !array.type.is_unknown() && value.type != array.type) {
-    throw Undecided(fmt::format(
-        "{} is given {} where it has no type, and is {} on the other side; {}", array.name,
-        value.type.ToString(), array.type.ToString(), HintToDeclare(array)));
+  if (array.is_untyped) {
+    LearnType(array, value.type);
+    return value;
   }
-  return Convert(value, LaneOf(array.type), Mode::kData);
+  // Only an integer widens, and one of an unknown type may.
+  const Type type = LaneOf(array.type);
+  return value.type.is_unknown() && !type.is_integer() ? value : Convert(value, type, Mode::kData);
+}
+
+void Extractor::LearnType(Array& array, Type stored) const {
+  const auto doubt = [&](Type other, std::string_view where) {
+    throw Undecided(fmt::format("{} has no type and is given {}, but is {} {}; {}", array.name,
+                                stored.ToString(), other.ToString(), where, HintToDeclare(array)));
+  };
+  // It may be the other side's buffer or a new one, and the two would hold different values.
+  const Type namesake = signature_.TypeOfTemporary(array.name);
+  if (!stored.is_unknown() && !namesake.is_unknown() && stored != namesake)
+    doubt(namesake, "on the other side");
+  if (array.type.is_unknown()) {
+    // Among untyped inputs, a literal would be all that has a type.
+    if (signature_.has_typed_arrays && array.writers.empty()) array.type = stored;
+  } else if (stored != array.type && !(stored.is_unknown() && array.type.is_float())) {
+    doubt(array.type, "by an earlier store");
+  }
 }
 
 bool Extractor::CountsInIntegers(const Expr& condition) {

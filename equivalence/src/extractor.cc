@@ -142,7 +142,6 @@ void Extractor::Declare(const Buffer& buffer) {
   RequireRowMajor(*buffer);
   Array array{buffer->name.str(), buffer->type, Extents(buffer->shape, buffer->type)};
   array.is_untyped = buffer->type.is_unknown();
-  if (array.is_untyped) array.type = signature_.TypeOfTemporary(buffer->name);
   if (array.shape) {
     array.rank = array.shape->size();
     RequireExtents(buffer->name, *array.shape);

@@ -113,6 +113,8 @@ class Extractor {
   static Type TypeOfCounter(const Var& var, Type first, Type second);
   /// What a store of `value` leaves in `array`.
   Operand Stored(const Operand& value, Array& array);
+  /// An untyped temporary has the type of what is stored in it.
+  void LearnType(Array& array, Type stored) const;
   /// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
   bool CountsInIntegers(const Expr& condition);
   /// No vector stands where an unknown type hides it, nor a tensor that may hold vectors.

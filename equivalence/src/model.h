@@ -39,7 +39,7 @@ struct Array {
   Copies copies = Copies::kOne;
   /// Whether `copies` is only what the name of an undeclared temporary suggests.
   bool hides_scope = false;
-  /// Whether it is a temporary that its own function gives no type. `type` may be its namesake's.
+  /// Whether it is a temporary that its own function gives no type. Its first store may set `type`.
   bool is_untyped = false;
   /// It starts unwritten in each iteration of this many loops.
   std::size_t depth = 0;

@@ -350,6 +350,8 @@ Signature::Signature(const BothSides<LoweredFunc>& funcs, Assumptions& assumptio
     if (range.min > range.max) throw Undecided(fmt::format("{} has no value", var->name.view()));
   }
   pairing.ListRanges(assumptions);
+  has_typed_arrays =
+      std::ranges::none_of(arrays, [](const Array& array) { return array.type.is_unknown(); });
 }
 
 std::vector<Def<Buffer>> TemporariesOf(const LoweredFunc& func) {
@@ -360,7 +362,7 @@ std::vector<Def<Buffer>> TemporariesOf(const LoweredFunc& func) {
   return buffers;
 }
 
-Type Signature::TypeOfTemporary(const Name& name) const {
+Type Signature::TypeOfTemporary(std::string_view name) const {
   if (!temporaries_) {
     temporaries_.emplace();
     for (const LoweredFunc& func : funcs_) {
@@ -371,7 +373,7 @@ Type Signature::TypeOfTemporary(const Name& name) const {
       }
     }
   }
-  const auto found = temporaries_->find(name.view());
+  const auto found = temporaries_->find(name);
   return found != temporaries_->end() ? found->second : kUnknownType;
 }
 

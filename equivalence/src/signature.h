@@ -46,12 +46,13 @@ struct Signature {
   /// Each symbol with one value.
   Box At(const Numbers& values) const;
   /// The one scalar type that the functions declare for temporaries of this name, or else unknown.
-  Type TypeOfTemporary(const Name& name) const;
+  Type TypeOfTemporary(std::string_view name) const;
 
   std::vector<Symbol> symbols;
   /// What else holds of them: no extent is negative, and each is in its declared range.
   std::vector<Expr> preconditions;
   std::vector<Array> arrays;
+  bool has_typed_arrays = true;  ///< Whether one side or the other gives each of them a type.
   BothSides<std::vector<Entity>> entities;
   /// Why a difference can be shown but no proof given, if that is so.
   std::string bars_proof;

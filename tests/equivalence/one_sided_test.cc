@@ -9,6 +9,7 @@ namespace cinn_ir::test {
 namespace {
 
 using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 /// The summary, if both orders give one verdict.
 std::string EitherWay(const std::string& a, const std::string& b) {
@@ -64,13 +65,45 @@ TEST(OneSided, ATemporaryHasItsNamesakesTypeOrNone) {
   for (const std::string value : {"int64(T[i] + T[i])", "int64(A[i] + A[i])"}) {
     EXPECT_THAT(
         EitherWay(declared("int64") + body(value), dump),
-        HasSubstr("unknown: T is given int8 where it has no type, and is int64 on the other side"));
+        HasSubstr("unknown: T has no type and is given int8, but is int64 on the other side"));
     EXPECT_EQ(EitherWay(declared("int8") + body(value), dump), kExact);
   }
   const std::string sum = "T[0] = 0\nfor (i, 0, 8) T[0] = T[0] + A[i]\nB[0] = T[0]\n}";
   EXPECT_EQ(EitherWay("(in A: int32[8], out B: int64[1]) {\nbuffer T: int32[1]\n" + sum,
                       "(_A, _B) {\n" + sum),
             kExact);
+}
+
+TEST(OneSided, ATypeSurvivesACopyThroughAnUntypedTemporary) {
+  const std::string ints = "(in A: int32[1], out B: int64[2]) {\n";
+  const std::string copied = "(_A, _B) {\nU[0] = A[0]\nB[0] = U[0]\nB[1] = B[0] * B[0]\n}";
+  EXPECT_EQ(EitherWay(ints + "B[0] = A[0]\nB[1] = B[0] * B[0]\n}", copied), kExact);
+  EXPECT_THAT(EitherWay(ints + "B[0] = A[0]\nB[1] = A[0] * A[0]\n}", copied),
+              StartsWith("different"));
+  const std::string through = "(_A, _B) {\nU[0] = A[0]\nT[0] = U[0]\n";
+  EXPECT_THAT(EitherWay("(in A: int32[1], out B: int32[1]) {\nbuffer T: int8[1]\nB[0] = A[0]\n}",
+                        through + "V[0] = int8(T[0])\nB[0] = V[0]\n}"),
+              StartsWith("unknown: T has no type"));
+  EXPECT_THAT(EitherWay("(in A: float32[1], out B: float32[1]) {\nbuffer T: float16[1]\nT[0] = "
+                        "float16(A[0])\nB[0] = float32(T[0])\n}",
+                        through + "B[0] = float32(float16(T[0]))\n}"),
+              StartsWith("unknown: T has no type"));
+  EXPECT_THAT(
+      EitherWay(ints + "B[0] = 0ll\n}", "(_A, _B) {\nT[0] = 0\nT[0] = T[0] + 0ll\nB[0] = T[0]\n}"),
+      HasSubstr("but is int32 by an earlier store"));
+}
+
+TEST(Untyped, AValueMayWidenWhereItIsStored) {
+  const auto through = [](const std::string& type) {
+    return "(_A, _B) {\nbuffer T: " + type + "[1]\nT[0] = A[0]\nB[0] = T[0] * T[0]\n}";
+  };
+  EXPECT_FALSE(
+      IrEquivalent(Parse("function f " + through("int64")), Parse("function f " + through("int32")))
+          .IsProved());
+  EXPECT_EQ(EitherWay(through("int64"), "(_A, _B) {\nB[0] = int64(A[0]) * int64(A[0])\n}"), kExact);
+  EXPECT_FALSE(Judged("in A: unknown[1], out B: int64[2]", "B[0] = A[0]\nB[1] = B[0] * B[0]",
+                      "B[0] = A[0]\nB[1] = A[0] * A[0]")
+                   .IsProved());
 }
 
 TEST(OneSided, ATemporaryThatIsNeverReadMayStillBeAnOutput) {
