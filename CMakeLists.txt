@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(
   cinn_ir
   VERSION 0.1.0
@@ -14,6 +14,7 @@ option(CINN_IR_WERROR "Treat warnings in our own code as errors" OFF)
 set(CINN_IR_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
 
 include(GNUInstallDirs)
+include(cmake/compiler.cmake)
 include(cmake/targets.cmake)
 include(third_party/boost.cmake)
 include(third_party/fmt.cmake)

@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/third_party/benchmark.cmake)
 include(${PROJECT_SOURCE_DIR}/third_party/halide.cmake)
 
 add_library(cinn_ir_bench_common STATIC native/common/description.cc native/common/harness.cc)
-target_compile_features(cinn_ir_bench_common PUBLIC cxx_std_20)
+target_compile_features(cinn_ir_bench_common PUBLIC cxx_std_23)
 target_include_directories(cinn_ir_bench_common PUBLIC native)
 target_link_libraries(cinn_ir_bench_common PUBLIC benchmark::benchmark)
 cinn_ir_set_warnings(cinn_ir_bench_common)

@@ -1,12 +1,18 @@
 # How each of the project's own targets is built.
 
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Reading the standard headers once for several sources halves the time of a build.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   find_program(CINN_IR_CCACHE ccache)
   if(CINN_IR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CINN_IR_CCACHE})
@@ -23,10 +29,10 @@ if(CINN_IR_SANITIZE)
 endif()
 
 function(cinn_ir_set_warnings target)
-  # clang 19 blames us for what std::stable_sort calls inside libstdc++ 12.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                                            $<$<BOOL:${CINN_IR_WERROR}>:-Werror>)
+  # In a unity build, GCC takes each source for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Adds cinn_ir::<name> from these sources, with the calling folder's include/ as its headers.
@@ -35,7 +41,7 @@ function(cinn_ir_add_library name)
   add_library(${target} STATIC ${ARGN})
   add_library(cinn_ir::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_include_directories(
     ${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

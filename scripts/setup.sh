@@ -45,8 +45,12 @@ boost_package() {
 }
 newest_boost() { { grep -E '^libboost1\.(8[1-9]|9[0-9]|[1-9][0-9]{2})-dev$' || true; } | sort -V | tail -n 1; }
 
+# Debian's own compiler and CMake are too old, so those two are not installed here.
 need_build_packages() {
-  local boost=boost
+  local tool boost=boost
+  for tool in cmake "${CXX:-c++}"; do
+    command -v "$tool" >/dev/null || { echo "cinn-ir needs GCC 16 and CMake 4.4, and $tool is not on the PATH." >&2; exit 2; }
+  done
   if command -v dpkg-query >/dev/null; then
     boost=$(boost_package || true)
     if [ -z "$boost" ]; then
@@ -55,7 +59,7 @@ need_build_packages() {
       [ -n "$boost" ] || { echo "This system has no package of Boost 1.81 or later." >&2; exit 2; }
     fi
   fi
-  need_packages g++ cmake ninja-build ccache "$boost" libgoogle-glog-dev libfmt-dev libxxhash-dev \
+  need_packages ninja-build ccache "$boost" libgoogle-glog-dev libfmt-dev libxxhash-dev \
     libisl-dev libcli11-dev libdtl-dev libgtest-dev libgmock-dev
 }
 

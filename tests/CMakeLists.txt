@@ -39,7 +39,7 @@ add_dependencies(cli_test cinn-ir)
 # Only the complete list of fields may compile.
 foreach(fields IN ITEMS "first,second" "first" "first,first")
   add_test(NAME field_list:${fields}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DFIELDS=${fields}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++23 -fsyntax-only -DFIELDS=${fields}
                    -I${PROJECT_SOURCE_DIR}/cinn_ir/include -x c++
                    ${CMAKE_CURRENT_SOURCE_DIR}/cinn_ir/field_list.cc.in)
 endforeach()

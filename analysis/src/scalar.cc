@@ -121,8 +121,14 @@ std::optional<Wide> IntegerMaths(std::string_view name, std::span<const Value> a
 }
 
 double RealMaths(std::string_view name, double a, double b) {
-#define CINN_IR_UNARY(f) {#f, [](double x, double) { return std::f(x); }}
-#define CINN_IR_BINARY(f) {#f, [](double x, double y) { return std::f(x, y); }}
+#define CINN_IR_UNARY(f)                           \
+  {                                                \
+    #f, [](double x, double) { return std::f(x); } \
+  }
+#define CINN_IR_BINARY(f)                               \
+  {                                                     \
+    #f, [](double x, double y) { return std::f(x, y); } \
+  }
   // It is never freed, since another thread may be running while the process exits.
   static const auto& kFunctions = *new std::map<std::string_view, double (*)(double, double)>{
       CINN_IR_UNARY(abs),

@@ -160,7 +160,7 @@ class Translator {
     const std::size_t column = Column(expr);
     Linear sum = Linear::Atom(columns_[column]);
     if (IsHidden(expr)) {
-      if (std::find(local_.begin(), local_.end(), column) == local_.end()) local_.push_back(column);
+      if (!std::ranges::contains(local_, column)) local_.push_back(column);
     } else {
       const Interval bounds = known_.Bounds(sum);
       if (!IsInfinite(bounds.min)) definitions_.push_back(AtLeastZero(sum - bounds.min));

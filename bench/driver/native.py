@@ -51,7 +51,9 @@ def _run(
     return _repetitions(context, library, case, *_words(context, settings))
 
 
-def _cost(context: Context, library: str, case: str, settings: dict[str, object], clock: str) -> float:
+def _cost(
+    context: Context, library: str, case: str, settings: dict[str, object], clock: str
+) -> float:
     if context.counts:
         command = [*_command(context, library, case), "count=1", *_words(context, settings)]
         return counting.count(command, 0, "cinn_ir::bench::CountedCall*")

@@ -28,7 +28,8 @@ class Depot {
   void Put(std::size_t size_class, FreeBlock* head, std::int64_t count) {
     if (head == nullptr) return;
     const std::lock_guard lock(mutex_);
-    batches_[size_class] = new (head) Batch{FreeBlock(*head), batches_[size_class], count};
+    const FreeBlock first = *head;  // Placement new ends its life before it reads any argument.
+    batches_[size_class] = new (head) Batch{first, batches_[size_class], count};
   }
 
   FreeList Take(std::size_t size_class) {

@@ -121,7 +121,7 @@ class Substituter {
     const std::vector<const Header*>& used = memo_.free_names().Of(owner_->header());
     return std::any_of(found->second.begin(), found->second.end(), [&](const Header* var) {
       const bool hidden = static_cast<std::size_t>(scope_.Find(var)) > substitution_.size();
-      return !hidden && std::find(used.begin(), used.end(), var) != used.end();
+      return !hidden && std::ranges::contains(used, var);
     });
   }
 

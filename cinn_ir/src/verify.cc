@@ -225,7 +225,7 @@ class Verifier {
   }
 
   [[gnu::noinline]] void CheckLoop(const Node& node, const Name& axis) {
-    if (std::find(thread_axes_.begin(), thread_axes_.end(), axis) != thread_axes_.end()) {
+    if (std::ranges::contains(thread_axes_, axis)) {
       Report(fmt::format("this loop is inside another that is bound to {}", Excerpt(axis.view())));
       CheckScope(node);
       return;

@@ -223,7 +223,7 @@ class Comparer {
   template <class T>
   [[gnu::always_inline]] bool Item(const T& a, std::size_t i, const T& b, std::size_t j) {
     return self().At(Step::Index(i), Step::Index(j),
-                     [&]() __attribute__((always_inline)) { return Field(a, b); });
+                     [&] [[gnu::always_inline]] () { return Field(a, b); });
   }
 
   /// Reports `a[i]` or `b[j]`, which the other list lacks.
@@ -278,7 +278,7 @@ class Comparer {
   template <std::size_t I, class T>
   [[gnu::always_inline]] bool FieldAt(const T& a, const T& b) {
     static constexpr Step kStep = Step::Field(FieldName<T>(I));
-    return self().At(kStep, kStep, [&]() __attribute__((always_inline)) {
+    return self().At(kStep, kStep, [&] [[gnu::always_inline]] () {
       const auto& lhs = std::get<I>(a.Fields());
       const auto& rhs = std::get<I>(b.Fields());
       if constexpr (std::is_same_v<decltype(lhs), const ConstantData&>) {

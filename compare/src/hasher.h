@@ -155,7 +155,7 @@ class Hasher {
                                           : state_.NumberShared(node);
     }
     const std::uint64_t hash =
-        Dispatch(node, [&]<class T>(const T& fields) __attribute__((always_inline)) {
+        Dispatch(node, [&]<class T> [[gnu::always_inline]] (const T& fields) {
           if constexpr (std::is_same_v<T, BinaryOp>) {
             if (kPurpose != Purpose::kRenamed && options_.commutative && Commutes(node))
               return Unordered(node, fields);

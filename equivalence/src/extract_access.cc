@@ -67,7 +67,7 @@ const Extractor::Binding& Extractor::ViewOf(const Tensor& tensor) const {
 ArrayAccess Extractor::AccessTo(int array, const std::vector<Expr>& cell) {
   const std::vector<int>& home = homes_[array];
   if (std::ranges::mismatch(home, loops_).in1 != home.end() ||
-      std::ranges::count(freed_, array) > 0) {
+      std::ranges::contains(freed_, array)) {
     Beyond(fmt::format("a use of {} outside its alloc and free", model_.arrays[array].name));
   }
   if (const Array& touched = model_.arrays[array]; touched.hides_scope && launch_.number != kNone) {

@@ -26,7 +26,7 @@ class Flattener {
 
   bool Opens(const Family& family, bool on_spine) {
     const ValueRef value = family.term;
-    if (!graph_.MayBeChain(value, op_, 0) || std::ranges::count(path_, value) > 0) return false;
+    if (!graph_.MayBeChain(value, op_, 0) || std::ranges::contains(path_, value)) return false;
     if (on_spine) return family.age == 0 || reach_ >= Reach::kSpine;
     if (reach_ != Reach::kPartials) return reach_ == Reach::kAll;
     if (!graph_.IsFold(value)) return graph_.MayBeChain(value, op_, 1);

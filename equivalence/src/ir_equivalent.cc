@@ -49,7 +49,7 @@ std::vector<Numbers> SizesToTry(const Signature& signature, const Deadline& dead
       deadline.Tick();
       return box.Of(condition).min == 1;
     };
-    if (std::ranges::count(all, sizes) == 0 && std::ranges::all_of(signature.preconditions, holds))
+    if (!std::ranges::contains(all, sizes) && std::ranges::all_of(signature.preconditions, holds))
       all.push_back(std::move(sizes));
   }
   return all;
@@ -172,7 +172,7 @@ class Inquiry {
     const auto untyped = std::ranges::find_if(arrays, [](const Array& array) {
       return array.is_parameter && array.type.is_unknown() && !array.readers.empty();
     });
-    if (untyped == arrays.end() || doubt_.find("declare") != std::string::npos) return;
+    if (untyped == arrays.end() || doubt_.contains("declare")) return;
     doubt_ += "; a type may decide it, so " + HintToDeclare(*untyped);
   }
 
@@ -238,7 +238,7 @@ class Inquiry {
                              : judge.Judge(suspect.at);
       }));
       if (finding) return finding;
-      if (suspect.fault && std::ranges::count(leads_, suspect.symbols) == 0)
+      if (suspect.fault && !std::ranges::contains(leads_, suspect.symbols))
         leads_.push_back(suspect.symbols);
     }
     return std::nullopt;

@@ -50,7 +50,7 @@ Keys::Inputs Keys::FindNearest(ValueRef value) {
   Inputs nearest;
   for (const auto& entry : all) {
     if (nearest.size() < kMostInputs &&
-        std::ranges::count(nearest, entry.second, &Inputs::value_type::second) == 0) {
+        !std::ranges::contains(nearest, entry.second, &Inputs::value_type::second)) {
       nearest.push_back(entry);
     }
   }

@@ -45,7 +45,7 @@ Outcome Matcher::Step(Pair values, const Relation& pairs, bool may_recur) {
   }
   for (const Side side : {kBefore, kAfter}) {
     if (graph(side).Branches(values[side]).empty()) continue;
-    if (std::ranges::count(forks_, values) > 0) cycles_.insert(values);
+    if (std::ranges::contains(forks_, values)) cycles_.insert(values);
     return cycles_.contains(values) ? InPieces(values, pairs)
                                     : Fork(side, values, pairs, may_recur);
   }

@@ -106,7 +106,7 @@ const Relation& Shortcuts::ToAllTerms(int statement, int read) {
   const std::vector<std::size_t> owners =
       model_.OwnerLoops(update, model_.statements[update].write->array);
   for (std::size_t depth = 0; depth < nest.counters.size(); ++depth) {
-    const bool is_pinned = depth < flow.sources[0].depth || std::ranges::count(owners, depth) > 0;
+    const bool is_pinned = depth < flow.sources[0].depth || std::ranges::contains(owners, depth);
     const Expr& counter = nest.counters[depth];
     if (MentionsAny(counter, counted) && (is_pinned || MentionsAny(counter, others)))
       return entry->second;

@@ -211,7 +211,7 @@ class Pairing {
       assumptions.Add(fmt::format("{} is {}from {} to {}", var->name.view(),
                                   is_untyped_[i] ? "an integer " : "", range.min, range.max));
     }
-    if (std::ranges::count(is_untyped_, true) > 0) {
+    if (std::ranges::contains(is_untyped_, true)) {
       assumptions.Add("no arithmetic on an integer of an undeclared type overflows");
     }
   }

@@ -94,7 +94,7 @@ bool Terms::NoteAccumulator(int term, int old, int fuel) {
     return operand == old ||
            (Applies(operand, OperatorOf(term).kind) && NoteAccumulator(operand, old, fuel - 1));
   });
-  if (has_it) CountStores(term, std::ranges::count(at(term).operands, old) > 0 ? 1 : 0);
+  if (has_it) CountStores(term, std::ranges::contains(at(term).operands, old) ? 1 : 0);
   return has_it;
 }
 

@@ -282,7 +282,7 @@ int Tracer::Compute(int number, Frame& frame) {
     default:
       Term::Operands operands;
       for (const int operand : operation.operands) operands.push_back(of(operand));
-      if (std::ranges::count(operands, kNone) > 0) return kNone;
+      if (std::ranges::contains(operands, kNone)) return kNone;
       return terms_.Apply(
           operation.op, operation.type, operands,
           operation.accumulator != kNone &&

@@ -1,6 +1,6 @@
 # A project that uses cinn-ir. It takes the installed package, unless CINN_IR_GIT names a
 # repository to fetch or CINN_IR_SOURCE a checkout to add.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(CINN_IR_GIT)

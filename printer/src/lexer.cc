@@ -225,7 +225,7 @@ std::string Lexer::Describe() const {
       start.size() == 4 && (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0);
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") || wide)
     return "UTF-16 or UTF-32 text; save the file as UTF-8";
-  if (text_.substr(0, token_.span.end + 1024).find('\0') != std::string_view::npos)
+  if (text_.substr(0, token_.span.end + 1024).contains('\0'))
     return "binary data, which is not IR text";
   if (!c) return "a byte that is not UTF-8; save the file as UTF-8";
   if (*c == '"' || *c == '`') return "a quote that is not closed on its line";

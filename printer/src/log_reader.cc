@@ -199,9 +199,8 @@ class MessageReader {
   bool IsIr(const LoggedDump& dump) const {
     const std::string_view text = text_.substr(dump.span.begin, dump.span.end - dump.span.begin);
     const std::size_t first_end = EndOfLine(text, 0);
-    const bool has_body = first_end < text.size() || text.find('{') != kNone;
-    if (text.starts_with("function"))
-      return has_body || (dump.is_cut_off && text.find("(_") != kNone);
+    const bool has_body = first_end < text.size() || text.contains('{');
+    if (text.starts_with("function")) return has_body || (dump.is_cut_off && text.contains("(_"));
     if (Search(text, patterns_.sure, boost::match_continuous) || text.starts_with("Schedule"))
       return has_body;
     for (std::string_view line = NextLine(text, 0); !line.empty();
@@ -211,7 +210,7 @@ class MessageReader {
     if (text.starts_with('{'))
       return first_end == text.size() ? !dump.is_cut_off && IsIrOfOneLine(dump, text)
                                       : GoesOn(NextLine(text, first_end));
-    return has_body || text.find("] = ") != kNone;
+    return has_body || text.contains("] = ");
   }
 
   /// Tells a block from a set or a list.

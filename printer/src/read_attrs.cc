@@ -42,8 +42,7 @@ void Reader::ReadProperties(FunctionRef<std::string_view(std::string_view)> read
     const std::string_view field = read(name);
     if (field.empty()) Fail(head, fmt::format("there is no property @{} here", Excerpt(name)));
     const std::string_view key = field == kNoField ? name : field;
-    if (std::find(seen.begin(), seen.end(), key) != seen.end())
-      Fail(head, fmt::format("this sets the {} twice", key));
+    if (std::ranges::contains(seen, key)) Fail(head, fmt::format("this sets the {} twice", key));
     seen.push_back(key);
     Mark(field, begin);
   }

@@ -13,7 +13,7 @@ bool IsSizeWord(std::string_view word) {
 
 /// Such as `cinn_buffer_t`, `ns::T` or CUDA's `half4`.
 bool LooksLikeType(std::string_view name) {
-  if (name.ends_with("_t") || name.find("::") != std::string_view::npos) return true;
+  if (name.ends_with("_t") || name.contains("::")) return true;
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
   constexpr std::string_view kVectors[] = {"float", "double", "half",    "bfloat", "int",
                                            "uint",  "char",   "uchar",   "short",  "ushort",
@@ -35,8 +35,7 @@ std::size_t Reader::TemplateLength(std::uint32_t offset) const {
     const char c = text[i];
     if (c == '<') ++depth;
     if (c == '>' && --depth == 0) return i + 1;
-    if (std::isalnum(static_cast<unsigned char>(c)) == 0 &&
-        std::string_view("<>_:, ").find(c) == std::string_view::npos)
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !std::string_view("<>_:, ").contains(c))
       break;
   }
   return 0;

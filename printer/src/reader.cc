@@ -20,9 +20,8 @@ bool EndsAtGlogLimit(std::string_view text, Span part) {
       part.begin == 0 ? 0 : text.find_last_of("\r\n", part.begin - 1) + 1;
   const std::string_view message = text.substr(line_start, part.end - line_start);
   const std::size_t size =
-      message.size() - (message.find('\n') == std::string_view::npos
-                            ? 0
-                            : std::count(message.begin(), message.end(), '\r'));
+      message.size() -
+      (!message.contains('\n') ? 0 : std::count(message.begin(), message.end(), '\r'));
   return size + kLongestLead >= kGlogMessageLimit && size <= kGlogMessageLimit + 2;
 }
 

@@ -63,7 +63,7 @@ struct SourceText::Data {
   std::size_t CountLineEnds(std::size_t begin, std::size_t end) const {
     const std::string_view part = text.substr(begin, end - begin);
     std::uint32_t count = 0;
-    if (part.find('\r') == std::string_view::npos) {
+    if (!part.contains('\r')) {
       for (const char c : part) count += c == '\n' ? 1 : 0;
     } else {
       for (std::size_t at = begin; at < end; ++at) count += EndsLine(at) ? 1 : 0;

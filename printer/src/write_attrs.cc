@@ -14,7 +14,7 @@ bool IsSimple(std::string_view text, std::string_view others) {
   return !text.empty() &&
          (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_') &&
          text.back() != ',' && std::all_of(text.begin(), text.end(), [&](char c) {
-           return (c > 0 && std::isalnum(c) != 0) || others.find(c) != std::string_view::npos;
+           return (c > 0 && std::isalnum(c) != 0) || others.contains(c);
          });
 }
 

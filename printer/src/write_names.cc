@@ -19,8 +19,8 @@ bool IsTemplateSuffix(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     depth += c == '<' ? 1 : c == '>' ? -1 : 0;
-    const bool allowed = std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-                         std::string_view("<>_:,").find(c) != std::string_view::npos;
+    const bool allowed =
+        std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("<>_:,").contains(c);
     if (!allowed || (depth == 0) != (i + 1 == text.size()) || depth < 0) return false;
   }
   return text.size() <= kLongest && (text.empty() || text[0] == '<');

@@ -237,7 +237,7 @@ class AxisCheck {
   void Enter(const Stmt& stmt) {
     const For& loop = *stmt.As<For>();
     const Name& axis = loop.thread_axis;
-    if (!axis.empty() && std::find(axes_.begin(), axes_.end(), axis) != axes_.end()) {
+    if (!axis.empty() && std::ranges::contains(axes_, axis)) {
       step_.PointAt(stmt);
       step_.Refuse(fmt::format("two nested loops would be bound to {}", axis.view()));
     }

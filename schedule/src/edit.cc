@@ -122,15 +122,15 @@ Stmt MapBodies(const Stmt& stmt, FunctionRef<Stmt(const Stmt&)> replace) {
     }
     return copy.stmts.empty() ? stmt : Stmt(detail::MakeNode(copy));
   }
-  const auto map = [&](const Node& parent, const auto& self) -> Node {
+  const auto map = [&](this const auto& self, const Node& parent) -> Node {
     return MapChildren(parent, [&](const Node& child, Role /*role*/) -> Node {
-      if (child.Is<ScheduleBlock>()) return self(child, self);
+      if (child.Is<ScheduleBlock>()) return self(child);
       if (!IsStmt(child.kind())) return child;
       const Stmt result = replace(Downcast<Stmt>(child));
       return child.Is<Block>() ? Body(result) : result;
     });
   };
-  return Downcast<Stmt>(WithStack([&] { return map(stmt, map); }));
+  return Downcast<Stmt>(WithStack([&] { return map(stmt); }));
 }
 
 Stmt WithChild(const Stmt& parent, const Stmt& child, Stmt replacement) {

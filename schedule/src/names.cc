@@ -219,7 +219,7 @@ class NameFinder : public Mapper<NameFinder> {
   Node Map(const Node& node) {
     const Leaf* leaf = node.Is<ScheduleBlock>() ? leaves_.Find(node) : nullptr;
     if (leaf == nullptr) return MapInside(node);
-    is_found |= std::ranges::find(leaf->variables, name_.header()) != leaf->variables.end();
+    is_found |= std::ranges::contains(leaf->variables, name_.header());
     return {};
   }
 

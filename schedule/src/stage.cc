@@ -278,21 +278,21 @@ void Unite(std::optional<Extent>& into, const std::optional<Extent>& other, cons
 
 void Confine(const Linear& value, const Extent& extent, Type type, Simplifier& known,
              std::vector<Expr>& guards) {
-  const auto bound = [&](const Linear& limit, bool is_upper, const auto& self) -> void {
+  const auto bound = [&](this const auto& self, const Linear& limit, bool is_upper) -> void {
     if (known.ProveNonNegative(is_upper ? limit - value : value - limit)) return;
     if (limit.terms.size() == 1 && limit.terms[0].factor == 1 &&
         limit.terms[0].atom.kind() == (is_upper ? Kind::kMin : Kind::kMax)) {
       const BinaryOp& both = *AsBinary(limit.terms[0].atom);
-      self(known.Linearize(both.a) + limit.constant, is_upper, self);
-      self(known.Linearize(both.b) + limit.constant, is_upper, self);
+      self(known.Linearize(both.a) + limit.constant, is_upper);
+      self(known.Linearize(both.b) + limit.constant, is_upper);
       return;
     }
     guards.push_back(MakeBinary(is_upper ? Kind::kLT : Kind::kGE, value.ToExpr(type),
                                 (limit + (is_upper ? 1 : 0)).ToExpr(type)));
     known.Assume(guards.back());
   };
-  bound(extent.min, false, bound);
-  bound(extent.max, true, bound);
+  bound(extent.min, false);
+  bound(extent.max, true);
 }
 
 }  // namespace cinn_ir::scheduling

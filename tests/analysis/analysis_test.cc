@@ -13,9 +13,11 @@
 namespace cinn_ir {
 namespace {
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const Var kI("i");
 const Var kJ("j");
 const Var kN("n");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 std::string Simplified(const std::string& text) {
   Simplifier simplifier;

@@ -14,9 +14,11 @@ namespace {
 using std::chrono::steady_clock;
 using testing::ElementsAre;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const Var kX("x", kInt64);
 const Var kY("y", kInt64);
 const Var kZ("z", kInt64);
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 Expr Wide(std::int64_t value) { return Expr::Int(kInt64, value); }
 Expr AtMost(const Expr& a, const Expr& b) { return Make(LE{a, b}); }

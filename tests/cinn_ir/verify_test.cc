@@ -90,11 +90,11 @@ TEST(Verify, AcceptsWhatCinnGotRight) {
   int checked = 0;
   for (const auto& folder : std::filesystem::directory_iterator(*CasesFolder() / "cinn")) {
     const std::string verdict = ReadFile(folder.path() / "expected.txt");
-    if (verdict.find("unbound name") != std::string::npos) {
+    if (verdict.contains("unbound name")) {
       EXPECT_THAT(ProblemIn(ReadFile(folder.path() / "after.ir")), HasSubstr("not defined"))
           << folder;
     }
-    if (verdict.find("cinn: same") == std::string::npos) continue;
+    if (!verdict.contains("cinn: same")) continue;
     for (const char* file : {"before.ir", "after.ir", "before.dump.ir", "after.dump.ir"})
       EXPECT_EQ(ProblemIn(ReadFile(folder.path() / file)), "") << folder;
     ++checked;

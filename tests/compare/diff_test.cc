@@ -177,7 +177,7 @@ TEST(Diff, SeparateEditsGiveAsManyDifferencesAtTheirLines) {
     };
     for (int line = 1, rest = 1; const std::string& text : lines) {
       before += text + '\n';
-      const bool is_store = text.find('=') != std::string::npos;
+      const bool is_store = text.contains('=');
       const bool edits = --rest < 0 && text != "}" && random() % 6 == 0;
       const std::uint64_t edit = !edits ? 9 : random() % (has_twins || !is_store ? 1 : 4);
       const std::string fresh = std::to_string(2'000'000 + line);

@@ -20,8 +20,10 @@ namespace {
 
 using testing::HasSubstr;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const CompareOptions kSuffix = {.names = Names::kIgnoreSuffix};
 const CompareOptions kAlpha = {.names = Names::kAlpha};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 /// Both equality and the hash must give the answer.
 bool Same(const Node& a, const Node& b, const CompareOptions& options = {}) {

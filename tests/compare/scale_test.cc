@@ -18,6 +18,7 @@
 namespace cinn_ir::test {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const CompareOptions kEveryMode[] = {
     {},
     {.names = Names::kAlpha},
@@ -80,7 +81,7 @@ TEST(Depth, CallsAttributesAndShapesNestFreely) {
       Attr attr = 1;
       for (int i = 0; i < Scaled(20'000); ++i) {
         expr = i % 2 == 0 ? Apply("abs", {expr}) : Where(true, expr, 0);
-        attr = i % 2 == 0 ? Attr(AttrList{attr}) : Attr(AttrMap{{"k", attr}});
+        attr = i % 2 == 0 ? Attr(AttrList{attr}) : Attr(AttrMap().With("k", attr));
       }
       return Make(
           Call{.name = "f", .read_args = {Tensor("A", kInt32, {expr})(0)}, .attrs = {{"a", attr}}});

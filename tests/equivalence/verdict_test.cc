@@ -340,8 +340,8 @@ TEST(Cases, OfCinnGetTheirVerdicts) {
   int decided = 0;
   for (const auto& entry : std::filesystem::directory_iterator(*CasesFolder() / "cinn")) {
     const std::string expected = ReadFile(entry.path() / "expected.txt");
-    const bool is_same = expected.find("cinn: same") != std::string::npos;
-    if (!is_same && expected.find("cinn: wrong") == std::string::npos) continue;
+    const bool is_same = expected.contains("cinn: same");
+    if (!is_same && !expected.contains("cinn: wrong")) continue;
     for (const std::string suffix : {".ir", ".dump.ir"}) {
       const Node after = Parse(ReadFile(entry.path() / ("after" + suffix)));
       if (!is_same && !FindProblems(after).empty()) continue;

@@ -18,7 +18,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   WriteText(report, out);
   WriteJson(report, out);
   WriteHtml(report, out);
-  fuzz::Require(out.str().find('\x1b') == std::string::npos, "an escape reached the report",
-                Expr(0));
+  fuzz::Require(!out.str().contains('\x1b'), "an escape reached the report", Expr(0));
   return 0;
 }

@@ -9,6 +9,7 @@
 
 namespace cinn_ir::fuzz {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 inline const EquivalenceOptions kBudget = {std::chrono::milliseconds(200)};
 
 inline void Require(bool holds, std::string_view what, const Node& result) {

@@ -155,6 +155,7 @@ class Generator {
     }
   }
 
+  // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
   inline static const Texts kLiterals = {"0", "1", "2", "3", "2147483647"};
   std::mt19937 random_;
   Texts names_ = {"n", "m"};

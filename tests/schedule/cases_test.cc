@@ -31,12 +31,12 @@ TEST(CinnCases, ReasonableRequestsAreMetAndCarelessOnesAreNeverWrong) {
     if (after.defined()) {
       EXPECT_EQ(Discrepancy(before, after), "");
     }
-    if (read("expected.txt").find("reasonable") == std::string::npos) continue;
+    if (!read("expected.txt").contains("reasonable")) continue;
     const auto [dump, dump_refusal] = Try(Parse(read("before.dump.ir")), read("steps.txt"));
     EXPECT_EQ(refusal + dump_refusal, "");
     if (!after.defined() || !dump.defined()) continue;
     EXPECT_EQ(Outline(dump), Outline(after));
-    if (read("expected.txt").find("cinn: same") == std::string::npos) continue;
+    if (!read("expected.txt").contains("cinn: same")) continue;
     EXPECT_EQ(Outline(after), Outline(Parse(read("after.ir"))));
   }
 }

@@ -22,6 +22,7 @@ inline Outcome RunIn(const TempFolder& folder, const std::string& command) {
   const std::string line = "cd '" + folder.Path() + "' && PATH='" CINN_IR_BIN "':$PATH && { " +
                            command + "\n} >'" + streams.Path("out") + "' 2>'" +
                            streams.Path("err") + "' </dev/null";
+  // NOLINTNEXTLINE(bugprone-command-processor)
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, ReadFile(streams.Path("out")),
           ReadFile(streams.Path("err"))};

@@ -13,7 +13,7 @@ _BENCH = Path(__file__).parents[2]
 
 def _seconds(context: Context, source: str) -> float:
     folders = [f"-I{path}" for path in sorted(_BENCH.parent.glob("*/include"))]
-    command = ["c++", "-std=c++20", *folders, "-S", "-o-", "-xc++", _BENCH / "headers" / source]
+    command = ["c++", "-std=c++23", *folders, "-S", "-o-", "-xc++", _BENCH / "headers" / source]
     return commands.best(context, 1 if context.quick else 5, 0, *map(str, command)).seconds
 
 

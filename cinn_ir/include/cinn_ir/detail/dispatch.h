@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace cinn_ir::detail {
@@ -26,7 +27,7 @@ template <class F>
     CINN_IR_OTHER_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
     default:
-      __builtin_unreachable();
+      std::unreachable();
   }
 }
 
@@ -40,7 +41,7 @@ decltype(auto) DispatchExact(const Header* node, const F& visit) {
     CINN_IR_NODES(CINN_IR_ROW)
 #undef CINN_IR_ROW
   }
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 // The forms that a field can take. An operation on fields ends in a static_assert for PlainField,
