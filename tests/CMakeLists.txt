@@ -28,6 +28,7 @@ cinn_ir_add_tests(passes cinn_ir::passes)
 cinn_ir_add_tests(printer)
 cinn_ir_add_tests(schedule cinn_ir::schedule)
 cinn_ir_add_tests(compare glog::glog)
+set_tests_properties(compare PROPERTIES COST 1000) # It takes as long as the others together.
 cinn_ir_add_tests(threads)
 cinn_ir_add_tests(docs cinn_ir::cinn_ir)
 include(docs/snippets.cmake)
