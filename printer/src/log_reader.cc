@@ -99,14 +99,20 @@ struct Patterns {
   const boost::regex likely =
       Compiled(unit + R"(|(?:\{\h*)*+(?:)" + compound + R"()|\{\h*(?:\}\h*)?\z)");
   /// Other statements start one only where the words before them say so.
-  const boost::regex announced = Compiled(R"((?i:after|before)[^:]*:\h*\K(?:(?:\{\h*)*+(?:)" +
-                                          simple + R"()|(?:\{\h*)++)" + call + ')');
+  const boost::regex announced =
+      Compiled(R"((?i:after|before)(?:[^:]|::)*+:\h*\K(?:\{\h*)*+(?:)" + simple + '|' + call + ')');
   const boost::regex names_pass = Compiled("(?i:after|before)");
   const boost::regex has_body = Compiled(compound);
   const boost::regex lists_elements = Compiled(R"(,\h*)" + store);
+  /// Statements that prose could start like, and so only ever go on with a dump.
+  const std::string rare =
+      R"([\w.:`*(][^=]*\]\h*=(?!=)|(?:const\h)?(?:(?:un)?signed\h\w+|(?:u?int|b?float)\d\w*|[\w:<>]++\*+)\h[\w.]++\h*(?:[=@]|\z)|)"
+      R"(-?\d[\w.]*+\h*\z|[\w.:]++[(\[].*(?:,\h*\z|\)\h*//)|/\*)";
   /// A line that goes on with a dump.
   const boost::regex line = Compiled(R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound +
                                      '|' + simple + '|' + call + R"(\h*\z)");
+  /// The same, among bare statements.
+  const boost::regex rare_line = Compiled(rare);
 };
 
 /// Splits one message into its dumps.
@@ -143,8 +149,9 @@ class MessageReader {
   static std::string_view Trimmed(std::string_view words) {
     return words.substr(0, words.find_last_not_of(" \t:") + 1);
   }
-  bool GoesOn(std::string_view line) const {
-    return Search(line, patterns_.line, boost::match_continuous).has_value();
+  bool GoesOn(std::string_view line, bool among_statements = false) const {
+    return Search(line, patterns_.line, boost::match_continuous) ||
+           (among_statements && Search(line, patterns_.rare_line, boost::match_continuous));
   }
 
   std::optional<std::size_t> StartIn(std::string_view line, bool near_label) const {
@@ -160,12 +167,17 @@ class MessageReader {
 
   LoggedDump Measure(std::size_t begin) const {
     const std::size_t limit = prefix_.begin + kGlogMessageLimit;
+    // A function or a block ends at its brace. Without one, what is left out would go unnoticed.
+    const std::string_view first = NextLine(text_, begin);
+    const bool is_bare =
+        !first.starts_with('{') && !Search(first, patterns_.sure, boost::match_continuous);
     int depth = 0;
     std::size_t end = begin;
     for (std::string_view line = NextLine(text_, begin); !line.empty();
          line = NextLine(text_, end)) {
       // Each function is a dump of its own, so that one cut off does not take the others with it.
-      if (end > begin && depth <= 0 && (!GoesOn(line) || line.starts_with("function "))) break;
+      if (end > begin && depth <= 0 && (!GoesOn(line, is_bare) || line.starts_with("function ")))
+        break;
       depth += Balance(line);
       end = Offset(line) + line.size();
       // What follows the limit is not glog's, unless the dump goes on as if there were none.
@@ -189,7 +201,9 @@ class MessageReader {
       } else if (c == '/' && line.substr(i).starts_with("//")) {
         break;
       } else {
-        balance += c == '{' || c == '(' ? 1 : c == '}' || c == ')' ? -1 : 0;
+        balance += std::string_view("{([").contains(c)   ? 1
+                   : std::string_view("})]").contains(c) ? -1
+                                                         : 0;
       }
     }
     return balance;
@@ -209,7 +223,7 @@ class MessageReader {
     }
     if (text.starts_with('{'))
       return first_end == text.size() ? !dump.is_cut_off && IsIrOfOneLine(dump, text)
-                                      : GoesOn(NextLine(text, first_end));
+                                      : GoesOn(NextLine(text, first_end), true);
     return has_body || text.contains("] = ");
   }
 
