@@ -108,8 +108,7 @@ void RequireAllStarted(const Step& step, const Stage& stage, const std::vector<E
   Domain{around.loops, {}}.Enter(known, shared);
   if (!Covers({{placement.Inside(around, true), shared, Coordinates(stage, placement, true)}},
               stage.Over(spatial), known))
-    step.Refuse("the init would be skipped where the reduction has no terms",
-                "decompose the reduction first");
+    step.Refuse("the init would be skipped where the reduction has no terms");
 }
 
 void ReverseComputeAtFor(Step& step, const Stage& stage, const Site& loop,

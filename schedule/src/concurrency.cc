@@ -331,6 +331,8 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
   if (loop.kind != ForKind::kSerial && loop.kind != ForKind::kDefault && loop.kind != kind) {
     step.Refuse(fmt::format("it is already a `{}` loop", EnumName(loop.kind)));
   }
+  if (kind == ForKind::kBound && loop.kind == kind && loop.thread_axis != thread_axis)
+    step.Refuse("it is already bound to another axis");
   if (kind == ForKind::kVectorized && factor <= 0) step.Refuse("the factor must be positive");
   if (kind == ForKind::kBound) {
     const std::string_view axis = thread_axis.view();

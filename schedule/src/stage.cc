@@ -33,7 +33,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const AccessList& a
     if (!Owns(access)) continue;
     if (&access != &store && access.MayTouch(store.buffer) && !access.update.defined()) {
       step.Refuse(fmt::format("block {} reads {}, which it also writes, and is no reduction",
-                              BlockName(site_.stmt()).view(), Show(access.node)));
+                              step_.program.NameOf(site_), Show(access.node)));
     }
     accesses_.push_back(&access);
   }
@@ -94,8 +94,8 @@ void Stage::AbstractLoops() {
   };
   if (const auto* store = site_.stmt().As<Store>()) {
     const Simplifier plain;
-    for (const Expr& index : store->indices) {
-      if (!domain_.Varies(index, depth_) || !IsPure(index)) continue;
+    const auto abstract = [&](const Expr& index) {
+      if (!domain_.Varies(index, depth_) || !IsPure(index)) return;
       const auto hides = [&](const Axis& own) { return Mentions(index, own.var); };
       if (AnyNode(store->value, [&](const Node& node) {
             return node.Is<Reduce>() && std::ranges::any_of(node.As<Reduce>()->axes, hides);
@@ -112,10 +112,22 @@ void Stage::AbstractLoops() {
       body_ = RewriteBlocks(body_, [&](const Node& node) {
         return IsExpr(node.kind()) && SameExpr(Downcast<Expr>(node), index) ? Node(axis) : Node();
       });
-      if (unit == sum.terms.rend()) continue;
+      if (unit == sum.terms.rend()) return;
       const Var var = Downcast<Ref<VarNode>>(unit->atom);
       const Linear solved = Linear::Atom(var).Add(Linear::Atom(axis) - sum, unit->factor);
       body_ = Downcast<Stmt>(TidyIndices(Replaced(body_, {{var, ValueFor(var, solved)}}), plain));
+    };
+    std::ranges::for_each(store->indices, abstract);
+    // The parts of a reduction's split loop run over a box only as the sum that guards its tail.
+    const auto is_left = [&](const Linear::Term& term) {
+      return IsLoopVar(term.atom) && domain_.Varies(term.atom, depth_) &&
+             Mentions(body_.As<Store>()->value, Downcast<Var>(term.atom));
+    };
+    for (const Expr& guard : domain_.guards) {
+      if (!is_reduction() || !guard.Is<LT>() || !IsIndexLike(AsBinary(guard)->a)) continue;
+      const Linear sum = plain.Linearize(AsBinary(guard)->a);
+      if (sum.terms.size() > 1 && std::ranges::all_of(sum.terms, is_left))
+        abstract(AsBinary(guard)->a);
     }
   }
   Substitution used;
@@ -164,7 +176,7 @@ std::vector<Linear> Stage::AxesFor(const std::vector<Linear>& element) const {
     values[axis] = known.Linearize(values_[axis]);
     if (values[axis].terms.empty()) continue;
     step_.Refuse(fmt::format("block {} writes each element for several values of {}",
-                             BlockName(site_.stmt()).view(), Show(values_[axis])));
+                             step_.program.NameOf(site_), Show(values_[axis])));
   }
   for (std::size_t i = 0; i < indices_.size(); ++i) {
     if (indices_[i].axis) values[*indices_[i].axis] = indices_[i].Invert(element[i]);
@@ -212,7 +224,7 @@ std::vector<Extent> Stage::Box() const {
   const Hull hull = HullOf(instances, known);
   const auto refuse = [&] {
     step_.Refuse(
-        fmt::format("the axes of block {} do not run over a box", BlockName(site_.stmt()).view()));
+        fmt::format("the axes of block {} do not run over a box", step_.program.NameOf(site_)));
   };
   std::vector<Extent> box;
   for (const std::optional<Extent>& extent : hull.tight) {
@@ -227,7 +239,7 @@ std::vector<Extent> Stage::Box() const {
     AxesFor(std::vector<Linear>(indices_.size()));  // It refuses a store that overwrites itself.
   } else if (!IsInjective(domain_, values_, depth_, domain_.loops.size(), step_.program.known())) {
     step_.Refuse(fmt::format("the reduction {} takes some terms more than once",
-                             BlockName(site_.stmt()).view()));
+                             step_.program.NameOf(site_)));
   } else {
     RequireReassociable(step_, write());
   }

@@ -136,6 +136,27 @@ TEST(Hazards, AnInitMovesWithAReductionThatMayHaveNoTerms) {
   EXPECT_NE(moved("for (i, 0, min(m * 4, 4)) for (j, 0, m)", "reverse_compute_at S:1 E 0"), "");
 }
 
+TEST(Hazards, ABoundLoopKeepsItsAxis) {
+  const std::string kernel =
+      "thread_bind[threadIdx.x] for (i, 0, 4) { buffer T: float32[4] @shared; T[i] = 0.0f;"
+      "__syncthreads(); T[3 - i] = A[i]; __syncthreads(); X[i] = T[i] }";
+  EXPECT_THAT(Refusal(kernel, "bind X 0 blockIdx.x"), HasSubstr("already bound to another axis"));
+}
+
+TEST(Hazards, ABareReductionMovesWithItsTail) {
+  const LoweredFunc before = ParseFunc(
+      "function f (in A: float32[4, m], out C: float32[4, 2], m: int32) {\nbuffer S: "
+      "float32[4]\nfor (i, 0, 4) {\nS[i] = 1.0f\n"
+      "for (k, 0, m) S[i] = S[i] + A[i, k] * float32(k)\n}\nfor (i, 0, 4) for (r, 0, 2) C[i, r] = "
+      "S[i]\n}");
+  for (const std::string splits :
+       {"split S:1 1 -1,2\n", "split S:1 1 -1,2,2\nsplit S:1 0 -1,3\n"}) {
+    const auto [after, refusal] = Try(before, splits + "compute_at S:1 C 1");
+    ASSERT_EQ(refusal, "") << splits;
+    EXPECT_EQ(Discrepancy(before, after), "") << after;
+  }
+}
+
 TEST(Hazards, ACastToInt32IsFollowedAsFarAsItWraps) {
   EXPECT_EQ(
       Refusal("buffer T: float32[4]; for (i, 0, 4) T[i] = A[i]; for (i, 0ll, 4ll) X[i] = T[i]",
