@@ -70,6 +70,11 @@ ArrayAccess Extractor::AccessTo(int array, const std::vector<Expr>& cell) {
       std::ranges::contains(freed_, array)) {
     Beyond(fmt::format("a use of {} outside its alloc and free", model_.arrays[array].name));
   }
+  if (const auto found = private_to_.find(array);
+      found != private_to_.end() && CountBoundLoops() > found->second) {
+    Beyond(fmt::format("{}, which some threads declare and others share; give it a scope",
+                       model_.arrays[array].name));
+  }
   if (const Array& touched = model_.arrays[array]; touched.hides_scope && launch_.number != kNone) {
     constexpr std::string_view kScopes[] = {"global", "@shared", "@local"};
     assumptions_.Add(

@@ -152,6 +152,10 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
   }
   const Type common = Meet(a.type, b.type);
   const Type type = IsComparison(kind) ? kBool : common;
+  if (common.is_unknown() && !a.type.is_unknown() && !b.type.is_unknown() &&
+      (a.type.is_float() || b.type.is_float()))
+    Beyond(fmt::format("{}, which mixes {} and {}", PrintBrief(source), a.type.ToString(),
+                       b.type.ToString()));
   Suggest(a, b.type);
   Suggest(b, a.type);
   if (!a.type.is_unknown()) a = Convert(a, common, mode);
@@ -173,10 +177,16 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
   const bool may_overflow =
       mode == Mode::kIndex && type.is_integer() &&
       (kind <= Kind::kMul || (divides && !(b.index.defined() && b.range.min >= 0)));
+  if (kind <= Kind::kMul && type.is_unknown() && (MayWiden(a) || MayWiden(b))) {
+    // No law may take it apart, or negate it, as if it had been widened already.
+    if (kind == Kind::kSub) return Apply({kind}, type, {a, b});
+    const auto sealed = [&](const Operand& x) {
+      return MayWiden(x) ? Apply({Kind::kCast, kUnknownType}, kUnknownType, {x}) : x;
+    };
+    return Apply({kind}, type, {sealed(a), sealed(b)});
+  }
   if (kind == Kind::kSub) {
-    // What is subtracted is widened first, which a dump may not show.
-    if (type.is_unknown() && b.type.is_uint())
-      Beyond(PrintBrief(source) + ", whose type is not declared");
+    if (type.is_unknown() && !b.index.defined()) assumptions_.Add(kOperandsHaveOneType);
     const Operator negation{Kind::kMinus, type.is_unknown() ? kVoid : kUnknownType};
     return Apply({Kind::kAdd}, type, {a, Apply(negation, b.type, {b})},
                  may_overflow ? kOverflowOfDifference : 0);

@@ -265,7 +265,9 @@ void Extractor::WalkLet(const Let& let) {
         const Operand given = Translate(let.value, Mode::kLet);
         Suggest(given, type);
         // Only a float of the same type can be given to a float.
-        return type.is_float() && !given.index.defined() ? given : Convert(given, type, Mode::kLet);
+        return type.is_float() && given.type.is_unknown() && !given.index.defined()
+                   ? given
+                   : Convert(given, type, Mode::kLet);
       };
       const Operand reached = predicate_ == kNone ? Operand{} : Read(AccessTo(predicate_, {}));
       Operand result = predicate_ == kNone ? value() : Given(reached, true, value);

@@ -63,18 +63,25 @@ Type Extractor::TypeOfCounter(const Var& var, Type first, Type second) {
   return LaneOf(type);
 }
 
+bool Extractor::MayWiden(const Operand& value) {
+  const bool is_exact = value.index.defined() && (value.type == kInt32 || value.type == kInt64);
+  return value.type.is_integer() && !is_exact;
+}
+
 Extractor::Operand Extractor::Stored(const Operand& value, Array& array) {
   if (array.likely_type.is_unknown()) array.likely_type = value.type;
   if (array.is_untyped) {
-    LearnType(array, value.type);
+    LearnType(array, value);
     return value;
   }
   // Only an integer widens, and one of an unknown type may.
   const Type type = LaneOf(array.type);
+  Suggest(value, type);
   return value.type.is_unknown() && !type.is_integer() ? value : Convert(value, type, Mode::kData);
 }
 
-void Extractor::LearnType(Array& array, Type stored) const {
+void Extractor::LearnType(Array& array, const Operand& value) const {
+  const Type stored = value.type;
   const auto doubt = [&](Type other, std::string_view where) {
     throw Undecided(fmt::format("{} has no type and is given {}, but is {} {}; {}", array.name,
                                 stored.ToString(), other.ToString(), where, HintToDeclare(array)));
@@ -84,8 +91,9 @@ void Extractor::LearnType(Array& array, Type stored) const {
   if (!stored.is_unknown() && !namesake.is_unknown() && stored != namesake)
     doubt(namesake, "on the other side");
   if (array.type.is_unknown()) {
-    // Among untyped inputs, a literal would be all that has a type.
-    if (signature_.has_typed_arrays && array.writers.empty()) array.type = stored;
+    // Among untyped inputs, the literal that starts a sum says little of what is added to it.
+    const bool tells = signature_.has_typed_arrays || !value.index.defined();
+    if (tells && array.writers.empty()) array.type = stored;
   } else if (stored != array.type && !(stored.is_unknown() && array.type.is_float())) {
     doubt(array.type, "by an earlier store");
   }

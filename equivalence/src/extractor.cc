@@ -100,10 +100,17 @@ const Extractor::Binding& Extractor::Find(const Node& name) const {
   return found->second.back();
 }
 
+std::size_t Extractor::CountBoundLoops() const {
+  return waiting_.size() + std::ranges::count_if(loops_, [&](int loop) {
+           return model_.loops[loop].kind == ForKind::kBound;
+         });
+}
+
 int Extractor::AddArray(Array array) {
   array.depth = loops_.size();
   if (!waiting_.empty() && array.copies == Copies::kOne) {
     array.copies = Copies::kPerThread;
+    if (!array.is_internal) private_to_.emplace(model_.arrays.size(), CountBoundLoops());
   }
   model_.arrays.push_back(std::move(array));
   homes_.push_back(loops_);

@@ -82,6 +82,7 @@ class Extractor {
   static Type LaneOf(Type type);
   void Bind(const Node& name, Binding binding);
   const Binding& Find(const Node& name) const;
+  std::size_t CountBoundLoops() const;
   int AddArray(Array array);
   int AddInternal(Type type, int lanes = 1);
   void RequireExtents(const Name& name, const std::vector<Expr>& shape);
@@ -111,10 +112,12 @@ class Extractor {
   Type InferredType(const Expr& expr);
   /// The type of a loop's or a Reduce's counter. It is unknown only if that of an operand is.
   static Type TypeOfCounter(const Var& var, Type first, Type second);
+  /// Whether it is an integer that would wrap otherwise if an untyped partner widened it first.
+  static bool MayWiden(const Operand& value);
   /// What a store of `value` leaves in `array`.
   Operand Stored(const Operand& value, Array& array);
   /// An untyped temporary has the type of what is stored in it.
-  void LearnType(Array& array, Type stored) const;
+  void LearnType(Array& array, const Operand& value) const;
   /// Whether it has arithmetic on integers, which may overflow in a guard and wraps in a select.
   bool CountsInIntegers(const Expr& condition);
   /// No vector stands where an unknown type hides it, nor a tensor that may hold vectors.
@@ -197,6 +200,9 @@ class Extractor {
   std::vector<std::vector<int>> homes_;
   /// For each array, the predicate under which it lives.
   std::vector<int> predicates_;
+  /// The buffers of no scope that threads declare around a barrier, and how many bound loops stand
+  /// around each. The model makes such a buffer private, which it is only to those.
+  std::map<int, std::size_t> private_to_;
   std::vector<int> freed_;
   std::vector<int> gathered_;
 };

@@ -191,6 +191,7 @@ class Inquiry {
     if (std::ranges::any_of(*models_, is_untyped)) {
       assumptions_.Add("each tensor that is not declared has the type of what is stored in it");
       assumptions_.Add("no index of an undeclared type overflows");
+      if (verdict != Verdict::kEquivalent) assumptions_.Add(kOperandsHaveOneType);
     }
     if (HasTrap((*models_)[kBefore])) assumptions_.Add("the data gives before no fault");
     return Equivalence{

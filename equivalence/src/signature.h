@@ -28,6 +28,9 @@ class Assumptions {
   std::set<std::string> known_;
 };
 
+inline constexpr const char* kOperandsHaveOneType =
+    "the terms of a difference or a reduction have one type, where it is not declared";
+
 struct Signature {
   /// A parameter or a free variable of one side. It is a symbol or an array.
   struct Entity {

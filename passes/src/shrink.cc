@@ -107,22 +107,24 @@ class Shrinker {
     return range.loop->kind != ForKind::kBound || IsPrivateTo(buffer, range.loop->thread_axis);
   }
 
-  /// A block has one shared buffer, so iterations that come to reuse its elements need a barrier
-  /// between them.
+  /// A block has one shared buffer. So its threads must keep their own elements, and iterations
+  /// that come to reuse them need a barrier in between.
   static bool KeepsThreadsApart(const Buffer& buffer, const std::vector<Access>& accesses,
                                 std::size_t depth) {
     const auto is_bound = [](const LoopRange& range) {
       return range.loop.defined() && range.loop->kind == ForKind::kBound;
     };
-    const auto has_threads = [&](const Access& access) {
-      return std::ranges::any_of(access.loops(), [&](const LoopRange& range) {
-        return is_bound(range) && !IsBlockAxis(range.loop->thread_axis);
-      });
+    const auto is_thread = [&](const LoopRange& range) {
+      return is_bound(range) && !IsBlockAxis(range.loop->thread_axis);
     };
-    const std::span around = std::span(accesses[0].loops()).first(depth);
-    if (CopiesOf(buffer) != Copies::kPerBlock || std::ranges::none_of(accesses, has_threads) ||
-        std::all_of(std::ranges::find_if(around, is_bound), around.end(), is_bound))
+    const auto has_threads = [&](const Access& access) {
+      return std::ranges::any_of(access.loops(), is_thread);
+    };
+    if (CopiesOf(buffer) != Copies::kPerBlock || std::ranges::none_of(accesses, has_threads))
       return true;
+    const std::span around = std::span(accesses[0].loops()).first(depth);
+    if (std::ranges::any_of(around, is_thread)) return false;
+    if (std::all_of(std::ranges::find_if(around, is_bound), around.end(), is_bound)) return true;
     const List<Stmt>& body = around.back().loop->body->stmts;
     return IsBarrier(body.front()) || IsBarrier(body.back());
   }

@@ -106,6 +106,47 @@ TEST(Untyped, AValueMayWidenWhereItIsStored) {
                    .IsProved());
 }
 
+TEST(Untyped, ANarrowIntegerIsWidenedBeforeAnyLawApplies) {
+  const auto proved = [](const std::string& head, const std::string& a, const std::string& b) {
+    const std::string start = "function f (" + head + ") {\n";
+    return IrEquivalent(Parse(start + a + "\n}"), Parse(start + b + "\n}")).IsProved();
+  };
+  for (const std::string type : {"int8", "int32", "uint8"}) {
+    const std::string head = "in A: unknown[1], in C: " + type + "[8], out B: unknown[1]";
+    EXPECT_FALSE(proved(head, "B[0] = A[0] - C[0]", "B[0] = A[0] + -C[0]")) << type;
+    EXPECT_FALSE(proved(head, "B[0] = A[0] - -C[0]", "B[0] = A[0] + C[0]")) << type;
+    for (const std::string op : {" + ", " * "}) {
+      const std::string start = "B[0] = A[0]\nfor (i, 0, 4) B[0] = B[0]" + op;
+      const std::string terms = "C[i]" + op + "C[i + 4]";
+      EXPECT_FALSE(proved(head, start + "(" + terms + ")", start + terms)) << type << op;
+      EXPECT_TRUE(proved(head, start + terms,
+                         "B[0] = A[0]\nfor (i, 0, 2) for (j, 0, 2) B[0] = B[0]" + op +
+                             "C[i * 2 + j]" + op + "C[i * 2 + j + 4]"));
+    }
+  }
+  EXPECT_FALSE(proved("_A, _C, _B", "T[0] = int32(A[0])\nB[0] = T[0] - int8(C[0])",
+                      "T[0] = int32(A[0])\nB[0] = T[0] + -int8(C[0])"));
+  EXPECT_EQ(
+      EitherWay(
+          "(in A: int32[1], in C: int8[1], out B: int32[1], z: unknown) {\nB[0] = A[0] - C[0]\n}",
+          "(_A, _C, _B, z) {\nT[0] = A[0]\nB[0] = T[0] - C[0]\n}"),
+      kExact);
+}
+
+TEST(OneSided, AFloatOfAnotherTypeIsNotTakenAsItIs) {
+  const std::string head = "(in A: float32[2], out B: float32[1]) {\n";
+  EXPECT_THAT(
+      EitherWay(head + "B[0] = A[0]\n}", "(_A, _B) {\nfloat16 u = A[0]\nB[0] = float32(u)\n}"),
+      StartsWith("different"));
+  EXPECT_THAT(EitherWay(head + "B[0] = A[0] * 2.0f\n}", "(_A, _B) {\nB[0] = A[0] * 2.0\n}"),
+              HasSubstr("mixes float32 and float64"));
+}
+
+TEST(Untyped, AnInputIsGuessedToBeWhatItIsStoredAs) {
+  const std::string body = "T[0] = A[0]\nB[0] = T[0] + uint8(float32(T[0]))";
+  EXPECT_NE(Judged("_A, _B", "buffer T: uint8[1]\n" + body, body, {}).verdict, Verdict::kDifferent);
+}
+
 TEST(OneSided, ATemporaryThatIsNeverReadMayStillBeAnOutput) {
   const std::string body = "T[0] = A[0]\nB[0] = A[0]\n}";
   EXPECT_THAT(EitherWay("(in A: int8[1], out B: int8[1]) {\nbuffer T: int8[1]\n" + body,

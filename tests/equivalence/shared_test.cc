@@ -44,6 +44,32 @@ TEST(Shared, TheNextIterationNeedsABarrierToo) {
   }
 }
 
+TEST(Shared, ABufferOfNoScopeIsSharedByTheThreadsInsideItsDeclaration) {
+  const std::string threads = "thread_bind[threadIdx.x] for (i, 0, 4) ";
+  const std::string start =
+      "thread_bind[threadIdx.y] for (k, 0, 4) {\nbuffer T: float32[4]\n" + threads;
+  const std::string racy = start + "{\nT[0] = A[k, 3 - i]\nX[k, i] = T[0]\n}\n__syncthreads()\n}";
+  EXPECT_EQ(FaultOf(Func(racy)), RunFault::kRace);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, racy)),
+              HasSubstr("different: after has a fault: race"));
+  const std::string right =
+      start + "T[i] = A[k, i]\n__syncthreads()\n" + threads + "X[k, i] = T[3 - i]\n}";
+  EXPECT_EQ(FaultOf(Func(right)), std::nullopt);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, right)), HasSubstr("give it a scope"));
+}
+
+TEST(Shared, KeepsEachThreadsElementWhenLowered) {
+  const std::string y = "thread_bind[threadIdx.y] for (k, 0, 4) ";
+  const std::string x = "thread_bind[threadIdx.x] for (i, 0, 4) ";
+  const std::string declare = "{\nbuffer T: float32[4, 4] @shared\n";
+  const std::string body = "{\nT[k, i] = A[k, i]\nX[k, i] = T[k, i]\n}\n";
+  for (const std::string& kernel : {y + x + declare + body + "}", y + declare + x + body + "}",
+                                    y + declare + x + body + "__syncthreads()\n}"}) {
+    ASSERT_EQ(FaultOf(Func(kernel)), std::nullopt) << kernel;
+    EXPECT_EQ(FaultOf(Lower(Func(kernel)).func()), std::nullopt) << kernel;
+  }
+}
+
 TEST(Shared, HasOneShape) {
   const std::string body =
       "for (k, 0, 4) thread_bind[threadIdx.x] for (i, 0, 4) {\nbuffer T: float32[i + 1] @shared\n"
