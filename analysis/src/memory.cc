@@ -121,10 +121,13 @@ Memory::Thread Memory::With(Thread thread, const Name& axis, std::int64_t index)
   const std::size_t position = std::ranges::find(axes_, axis) - axes_.begin();
   if (position == axes_.size()) axes_.push_back(axis);
   Indices indices = *threads_[thread];
-  auto place = std::ranges::lower_bound(indices, position, {}, &Indices::value_type::first);
-  if (place == indices.end() || place->first != position)
-    place = indices.emplace(place, position, 0);
-  place->second = index;
+  const auto place = std::ranges::find(indices, position, &Indices::value_type::first);
+  if (place != indices.end()) {
+    place->second = index;
+  } else {
+    indices.emplace_back(position, index);
+    std::ranges::sort(indices);
+  }
   const auto [entry, is_new] = numbers_.try_emplace(indices, threads_.size());
   if (is_new) threads_.push_back(&entry->first);
   return entry->second;

@@ -24,7 +24,7 @@ extern constinit thread_local FreeList free_lists[kPoolClasses];
 void RefillFreeList(std::size_t size_class);
 void MakeRoomInFreeList(std::size_t size_class);
 
-inline void* PoolAllocate(std::size_t bytes) {
+[[gnu::always_inline]] inline void* PoolAllocate(std::size_t bytes) {
   const std::size_t size_class = (bytes + kPoolGrain - 1) / kPoolGrain;
 #ifndef CINN_IR_NO_POOL
   if (size_class < kPoolClasses) {
@@ -42,7 +42,8 @@ inline void* PoolAllocate(std::size_t bytes) {
   return ::operator new(size_class * kPoolGrain);
 }
 
-inline void PoolFree(void* memory, [[maybe_unused]] std::size_t bytes) noexcept {
+[[gnu::always_inline]] inline void PoolFree(void* memory,
+                                            [[maybe_unused]] std::size_t bytes) noexcept {
 #ifndef CINN_IR_NO_POOL
   const std::size_t size_class = (bytes + kPoolGrain - 1) / kPoolGrain;
   if (size_class < kPoolClasses) {
