@@ -13,7 +13,7 @@ from driver.tvm_build import module
 from driver.tvm_cases import best
 
 _VARIANTS = {"program": ("", 5), "renamed": ("_7", 5), "edited": ("", 6)}
-# The prover follows 200 nested loops, and about 20,000 statements in its default budget.
+# The prover follows 200 nested loops, and takes up to a millisecond for a statement.
 _PROVABLE: dict[shapes.Shape, int] = {
     shapes.deep_nest: 190,
     shapes.wide_block: 10_000,
@@ -34,7 +34,7 @@ _COMMANDS = {
     "lower": (0, "opt PROGRAM --passes lower"),
     "run": (0, "run PROGRAM"),
     "schedule": (0, "schedule PROGRAM STEP"),
-    "prove": (0, "schedule PROGRAM STEP --verify"),
+    "prove": (0, "schedule PROGRAM STEP --verify --budget 60"),
 }
 _CALLS = ["parse", *(feature for feature in _COMMANDS if feature != "html")]
 _ASSERTIONS = [
@@ -101,7 +101,7 @@ def _from_python(feature: str, given: _Input) -> float:
         "diff": lambda: len(ir.ir_diff(program, edited)) == 1,
         "run": lambda: "B" in ir.run(program, ir.seeded_arguments(program)),
         "schedule": lambda: scheduled() != program,
-        "prove": lambda: ir.ir_equivalent(program, after).proved,
+        "prove": lambda: ir.ir_equivalent(program, after, budget=60).proved,
     }
     call = calls.get(feature, lambda: ir.run_passes(program, [feature]) is not None)
     return best(given.context, call, bool)

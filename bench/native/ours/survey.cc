@@ -31,8 +31,9 @@ struct Variants {
 std::function<bool()> FeatureCall(const std::string& feature, const Variants& v) {
   if (feature == "prove" || feature == "EXPECT_IR_EQUIVALENT") {
     return [&v, after = v.Scheduled(), is_assertion = feature != "prove"] {
-      return is_assertion ? !CheckEquivalent(v.text, after)
-                          : IrEquivalent(v.program, after).IsProved();
+      const EquivalenceOptions patient = {.budget = std::chrono::minutes(1)};
+      return is_assertion ? !CheckEquivalent(v.text, after, {.options = patient})
+                          : IrEquivalent(v.program, after, patient).IsProved();
     };
   }
   static const CompareOptions kAlpha = {.names = Names::kAlpha};
