@@ -59,7 +59,7 @@ need_build_packages() {
       [ -n "$boost" ] || { echo "This system has no package of Boost 1.81 or later." >&2; exit 2; }
     fi
   fi
-  need_packages ninja-build ccache "$boost" libgoogle-glog-dev libfmt-dev libxxhash-dev \
+  need_packages binutils ninja-build ccache "$boost" libgoogle-glog-dev libfmt-dev libxxhash-dev \
     libisl-dev libcli11-dev libdtl-dev libgtest-dev libgmock-dev
 }
 
