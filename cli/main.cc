@@ -49,6 +49,7 @@ int Run(int argc, char** argv) {
     // `check` prints no result, so it would empty the file.
     if (subcommand.add == AddCheck) continue;
     command.Value("-o,--output", output, "Replace this file with the result, whole or not at all");
+    if (CLI::Option* quiet = parser->get_option_no_throw("--quiet")) quiet->excludes("--output");
   }
   try {
     app.parse(argc, argv);

@@ -2,6 +2,7 @@ cinn_ir_add_library(
   printer
   src/lexer.cc
   src/literals.cc
+  src/log_lines.cc
   src/log_reader.cc
   src/parser.cc
   src/read_attrs.cc

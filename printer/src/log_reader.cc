@@ -7,23 +7,18 @@
 #include <locale>
 #include <optional>
 
+#include "log_lines.h"
+
 namespace cinn_ir {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r\n";
+using text::Brackets;
+using text::EndOfLine;
+using text::LineAfter;
+using text::NextLine;
+using text::StartsStatement;
+
 constexpr std::size_t kNone = std::string_view::npos;
-
-std::size_t EndOfLine(std::string_view text, std::size_t from) {
-  return std::find_if(text.data() + from, text.data() + text.size(),
-                      [](char c) { return c == '\n' || c == '\r'; }) -
-         text.data();
-}
-
-/// The text from the first visible character at or after `from` to the end of its line.
-std::string_view NextLine(std::string_view text, std::size_t from) {
-  const std::size_t begin = std::min(text.find_first_not_of(kBlanks, from), text.size());
-  return text.substr(begin, EndOfLine(text, begin) - begin);
-}
 
 /// The host's locale would change what is a letter or a blank.
 boost::regex Compiled(const std::string& pattern) {
@@ -86,7 +81,8 @@ struct Patterns {
       R"(function\h+[^\s(]++\h*\(|\bModule\h+[^\s{]++\h*(?:\{\h*(?:function|\}|\z)|\z)|\bExpr\h+\d+\h*\{)";
   const std::string compound =
       R"(\bSchedule(?:Block)?\h*\([^()]*\)\h*(?:\{|\z)|\bif\h*\(.*\)\h*\{|\bif\h*\(.*\)\h*\z|)"
-      R"(\b(?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]]*\])\h+)?(?:poly_)?for\h*\([\w.]+,)";
+      R"(\b(?:(?:serial|parallel|unroll|default|(?:vectorize|thread_bind)\[[^\]]*\])\h+)?(?:poly_)?for\h*)"
+      R"(\((?:[\w.]++|`[^`]*`)\h*(?:,|:\h*\w++\h*,))";
   const std::string store = R"([\w.]++\[(?:[^=]|[<>=!]=)*?\]\h=\h)";
   const std::string simple =
       store +
@@ -99,20 +95,14 @@ struct Patterns {
   const boost::regex likely =
       Compiled(unit + R"(|(?:\{\h*)*+(?:)" + compound + R"()|\{\h*(?:\}\h*)?\z)");
   /// Other statements start one only where the words before them say so.
-  const boost::regex announced =
-      Compiled(R"((?i:after|before)(?:[^:]|::)*+:\h*\K(?:\{\h*)*+(?:)" + simple + '|' + call + ')');
+  const boost::regex announced = Compiled(R"((?:\{\h*)*+(?:)" + simple + '|' + call + ')');
   const boost::regex names_pass = Compiled("(?i:after|before)");
   const boost::regex has_body = Compiled(compound);
   const boost::regex lists_elements = Compiled(R"(,\h*)" + store);
-  /// Statements that prose could start like, and so only ever go on with a dump.
-  const std::string rare =
-      R"([\w.:`*(][^=]*\]\h*=(?!=)|(?:const\h)?(?:(?:un)?signed\h\w+|(?:u?int|b?float)\d\w*|[\w:<>]++\*+)\h[\w.]++\h*(?:[=@]|\z)|)"
-      R"(-?\d[\w.]*+\h*\z|[\w.:]++[(\[].*(?:,\h*\z|\)\h*//)|/\*)";
-  /// A line that goes on with a dump.
-  const boost::regex line = Compiled(R"(\{(?!\h*["'])|[},]|else\b|//|)" + unit + '|' + compound +
+  const boost::regex assigns = Compiled(R"(\]\h*=(?!=))");
+  /// A line that goes on with a dump even if it is malformed.
+  const boost::regex line = Compiled(R"(\{(?!\h*["'])|[},]|else\b|/[/*]|)" + unit + '|' + compound +
                                      '|' + simple + '|' + call + R"(\h*\z)");
-  /// The same, among bare statements.
-  const boost::regex rare_line = Compiled(rare);
 };
 
 /// Splits one message into its dumps.
@@ -151,7 +141,7 @@ class MessageReader {
   }
   bool GoesOn(std::string_view line, bool among_statements = false) const {
     return Search(line, patterns_.line, boost::match_continuous) ||
-           (among_statements && Search(line, patterns_.rare_line, boost::match_continuous));
+           (among_statements && StartsStatement(text_, line, /*skips_prose=*/true));
   }
 
   std::optional<std::size_t> StartIn(std::string_view line, bool near_label) const {
@@ -159,54 +149,51 @@ class MessageReader {
       const std::optional<boost::cmatch> match = Search(line, pattern);
       return match ? static_cast<std::size_t>((*match)[0].first - line.data()) : kNone;
     };
-    const std::size_t first = near_label
-                                  ? std::min(start(patterns_.likely), start(patterns_.announced))
-                                  : start(patterns_.sure);
+    const std::size_t first =
+        near_label ? AnnouncedIn(line, start(patterns_.likely)) : start(patterns_.sure);
     return first != kNone ? std::optional(first) : std::nullopt;
+  }
+
+  /// Where a statement follows a label, if that is before `limit`; else `limit`.
+  std::size_t AnnouncedIn(std::string_view line, std::size_t limit) const {
+    constexpr int kMostLabels = 8;
+    std::size_t at = 0;
+    for (int label = 0; label < kMostLabels; ++label) {
+      const std::optional<boost::cmatch> word = Search(line.substr(at), patterns_.names_pass);
+      if (!word) break;
+      at = line.find(':', (*word)[0].second - line.data());
+      while (at != kNone && line.substr(at).starts_with("::")) at = line.find(':', at + 2);
+      if (at != kNone) at = line.find_first_not_of(" \t", at + 1);
+      if (at >= limit) break;
+      if (Search(line.substr(at), patterns_.announced, boost::match_continuous) ||
+          StartsStatement(text_, line.substr(at), /*skips_prose=*/false))
+        return at;
+    }
+    return limit;
   }
 
   LoggedDump Measure(std::size_t begin) const {
     const std::size_t limit = prefix_.begin + kGlogMessageLimit;
-    // A function or a block ends at its brace. Without one, what is left out would go unnoticed.
-    const std::string_view first = NextLine(text_, begin);
-    const bool is_bare =
-        !first.starts_with('{') && !Search(first, patterns_.sure, boost::match_continuous);
-    int depth = 0;
+    // A function ends at its brace. Among statements, what is left out would go unnoticed.
+    const bool is_bare = !Search(NextLine(text_, begin), patterns_.sure, boost::match_continuous);
+    Brackets brackets;
     std::size_t end = begin;
     for (std::string_view line = NextLine(text_, begin); !line.empty();
          line = NextLine(text_, end)) {
       // Each function is a dump of its own, so that one cut off does not take the others with it.
-      if (end > begin && depth <= 0 && (!GoesOn(line, is_bare) || line.starts_with("function ")))
+      if (end > begin && !brackets.is_open() &&
+          (line.starts_with("function ") || !GoesOn(line, is_bare)))
         break;
-      depth += Balance(line);
+      brackets.Add(line);
       end = Offset(line) + line.size();
       // What follows the limit is not glog's, unless the dump goes on as if there were none.
-      if (depth > 0 && end + 2 >= limit && end <= limit && !GoesOn(NextLine(text_, end))) break;
-    }
-    return {
-        {}, {}, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}, depth > 0};
-  }
-
-  /// How many more brackets a line opens than it closes.
-  static int Balance(std::string_view line) {
-    int balance = 0;
-    char quote = 0;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      const char c = line[i];
-      if (quote != 0) {
-        i += c == '\\' ? 1 : 0;
-        if (c == quote) quote = 0;
-      } else if (c == '"' || c == '`') {
-        quote = c;
-      } else if (c == '/' && line.substr(i).starts_with("//")) {
+      if (brackets.is_open() && end + 2 >= limit && end <= limit && !GoesOn(NextLine(text_, end)))
         break;
-      } else {
-        balance += std::string_view("{([").contains(c)   ? 1
-                   : std::string_view("})]").contains(c) ? -1
-                                                         : 0;
-      }
     }
-    return balance;
+    return {{},
+            {},
+            {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)},
+            brackets.is_open()};
   }
 
   /// Tells IR from prose that names a function or a loop, and from C source and JSON.
@@ -217,14 +204,14 @@ class MessageReader {
     if (text.starts_with("function")) return has_body || (dump.is_cut_off && text.contains("(_"));
     if (Search(text, patterns_.sure, boost::match_continuous) || text.starts_with("Schedule"))
       return has_body;
-    for (std::string_view line = NextLine(text, 0); !line.empty();
-         line = NextLine(text, line.data() + line.size() - text.data())) {
+    for (std::string_view line = NextLine(text, 0); !line.empty(); line = LineAfter(text, line)) {
       if (line.ends_with(';')) return false;
     }
     if (text.starts_with('{'))
-      return first_end == text.size() ? !dump.is_cut_off && IsIrOfOneLine(dump, text)
-                                      : GoesOn(NextLine(text, first_end), true);
-    return has_body || text.contains("] = ");
+      return first_end == text.size()
+                 ? !dump.is_cut_off && IsIrOfOneLine(dump, text)
+                 : GoesOn(NextLine(text, first_end), true) || StartsStatement(text_, text, false);
+    return has_body || Search(text, patterns_.assigns);
   }
 
   /// Tells a block from a set or a list.

@@ -110,6 +110,7 @@ TEST_F(Cli, AnOutputFileIsReplacedWholeOrNotAtAll) {
   EXPECT_NE(RunIn(folder_, "ulimit -c 0; ulimit -f 1; cinn-ir fmt long.ir -o out").code, 0);
   EXPECT_EQ(RunIn(folder_, "ls -A | grep tmp").out, "");
   EXPECT_EQ(Run("check a.ir -o out").code, 2);
+  EXPECT_EQ(Run("diff -q a.ir other.ir -o out").code, 2);
   EXPECT_EQ(ReadFile(file), "old");
   EXPECT_THAT(Run("fmt a.ir -o new/").err, HasSubstr("not a regular file"));
   EXPECT_EQ(RunIn(folder_, "ln -s later link; cinn-ir fmt a.ir -o link; cat later").out,

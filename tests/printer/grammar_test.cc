@@ -261,18 +261,46 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
        {R"({"loss": 1})"s, "{'loss': 1}"s, "x " + Repeat("if (", 7000) + ")x"})
     EXPECT_IR_EQ(prefix + "function f (_A) {}\n" + other, "function f (_A) {}");
   EXPECT_IR_EQ(prefix + "Unrolled: { for (i, 0, 4) { A[i] = 2 } }", "for (i, 0, 4) A[i] = 2");
-  for (const std::string middle :
-       {"int32 t", "0", "float32*(get_addr(A[0]))[0] = 2.0f", "int32 t @range(0, 8) = 2",
-        "`a b`[0] = 2", "unsigned int t = 2", "A[1]=2", "/* c */", "f(2) // c", "f(1,\n2)",
-        "A[1,\n2] = 0", "alloc(_T, 2)"}) {
+  for (const std::string middle : {"int32 t",
+                                   "0",
+                                   "float32*(get_addr(A[0]))[0] = 2.0f",
+                                   "int32 t @range(0, 8) = 2",
+                                   "`a b`[0] = 2",
+                                   "unsigned int t = 2",
+                                   "A[1]=2",
+                                   "/* c */",
+                                   "f(2) // c",
+                                   "f(1,\n2)",
+                                   "A[1,\n2] = 0",
+                                   "alloc(_T, 2)",
+                                   "bool t",
+                                   "half t",
+                                   "cinn_pod_value_t v",
+                                   "int32 t // c",
+                                   "1e-05f",
+                                   "true",
+                                   "(float16)1.5f",
+                                   "A[\n0] = 2",
+                                   "f(\n2)",
+                                   "buffer `a b`: float32[4]",
+                                   "/* 1) a\nb */",
+                                   "for (j: int64, 0ll, 4ll) {\nf()\n}"}) {
     for (const std::string& ir :
-         {"for (i, 0, 4) { B[i] = 1 }\n" + middle + "\nB[0] = 1", "{\n" + middle + "\nB[0] = 1\n}"})
+         {"for (i, 0, 4) { B[i] = 1 }\n" + middle + "\nB[0] = 1", "{\n" + middle + "\nB[0] = 1\n}",
+          "{\nB[1] = 1\n}\n" + middle + "\nB[0] = 1", "function f (_B) {\n" + middle + "\n}"})
       EXPECT_IR_EQ(prefix + "After cinn::X:" + ir + "\nother output\n", ir);
   }
-  for (const std::string first : {"alloc(_T, 2)", "f(2)", "A[0] = 2"}) {
+  for (const std::string first :
+       {"alloc(_T, 2)", "f(2)", "A[0] = 2", "A[0]=2", "bool t", "int32 t @range(0, 4) = 0",
+        "float32*(get_addr(A[0]))[0] = 2.0f", "serial for (j: int64, 0, 2)"}) {
     const std::string ir = first + "\nfor (i, 0, 4) { B[i] = 1 }";
     EXPECT_IR_EQ(prefix + "After cinn::X:" + ir, ir);
   }
+  for (const std::string other : {"12ms", "12", "Done", "loss[epoch 3]=0.5 (ok)", "all done\nbye"})
+    EXPECT_IR_EQ(prefix + "After X:A[0]=1\n" + other, "A[0] = 1");
+  const std::string typed = "for (i: int64, 0, 2) {\nfor (j, 0, 2) f(i)\n}";
+  EXPECT_IR_EQ(prefix + "Lowered " + typed, typed);
+  EXPECT_IR_EQ(prefix + "After round: 3\n{\nf()\n}", "f()");
   EXPECT_IR_EQ(prefix + "AFTER X: { A[0] = 1 }", "A[0] = 1");
   const char* both = "function f (_A) {}\nfunction g (_A) {}";
   EXPECT_IR_EQ(prefix + "Beforefunction f (_A) {}\nAfter:\nfunction g (_A) {}", both);
