@@ -3,6 +3,8 @@ include(${PROJECT_SOURCE_DIR}/third_party/isl.cmake)
 cinn_ir_add_library(
   analysis
   src/accesses.cc
+  src/attendance.cc
+  src/barriers.cc
   src/bounds.cc
   src/dependence.cc
   src/effects.cc

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include "attendance.h"
+
 namespace cinn_ir::detail {
 namespace {
 
@@ -121,14 +123,18 @@ class Machine {
       return Iterate(Start(stmt), [&](std::int64_t) { Run(loop.body); });
     const Memory::Thread outer = memory_.thread();
     if (IsThreadLoop(loop) && HasBarrier(stmt)) {
+      if (outer == 0) attendance_.Clear();
       std::vector<Thread> threads = {{outer, eval_.bindings()}};
       return RunInStep(stmt, threads);
     }
     const Counter counter = Start(stmt);  // The bounds are read before any iteration runs.
     memory_.BeginLoop(loop.var, loop.kind, loop.axis);
+    if (outer == 0) attendance_.Clear();
     Iterate(counter, [&](std::int64_t index) {
       memory_.NextIteration();
       memory_.set_thread(IdIn(loop, outer, index));
+      if (IsThreadLoop(loop)) attendance_.Note(loop.axis, index);
+      if (IsBlockAxis(loop.axis)) attendance_.Clear();
       Run(loop.body);
     });
     memory_.set_thread(outer);
@@ -160,7 +166,10 @@ class Machine {
 
   void RunInStep(const Stmt& stmt, std::vector<Thread>& threads) {
     if (threads.empty()) return;
-    if (IsBarrier(stmt)) return memory_.Barrier();
+    if (IsBarrier(stmt)) {
+      attendance_.Barrier(stmt);
+      return memory_.Barrier();
+    }
     if (!HasBarrier(stmt)) return Each(threads, [&](Thread&) { Run(stmt); });
     const std::size_t names = threads.front().bindings.size();
     Scoped([&] { WithStack([&] { DispatchInStep(stmt, threads); }); });
@@ -215,6 +224,7 @@ class Machine {
   /// Each iteration in each of `threads` becomes a thread.
   void Spawn(const Stmt& stmt, const Loop& loop, std::vector<Thread>& threads) {
     std::vector<Thread> spawned;
+    attendance_.Enter(loop.axis);
     Agreed(threads, stmt, [&] {
       const std::size_t before = spawned.size();
       Iterate(Start(stmt), [&](std::int64_t index) {
@@ -222,6 +232,7 @@ class Machine {
           throw RunError(RunFault::kCannotRun,
                          fmt::format("more than {} threads share a barrier", kMostThreads), stmt);
         }
+        attendance_.NoteEntered(index);
         spawned.push_back({IdIn(loop, memory_.thread(), index), eval_.bindings()});
       });
       return std::vector{static_cast<std::int64_t>(spawned.size() - before)};
@@ -229,6 +240,7 @@ class Machine {
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     if (IsConcurrent(loop.kind) && !spawned.empty()) memory_.NextIteration();
     RunInStep(loop.body, spawned);
+    attendance_.Leave();
     if (IsConcurrent(loop.kind)) memory_.EndLoop();
   }
 
@@ -248,6 +260,7 @@ class Machine {
     if (IsConcurrent(loop.kind)) memory_.BeginLoop(loop.var, loop.kind, loop.axis);
     while (all_go_on()) {
       if (IsConcurrent(loop.kind)) memory_.NextIteration();
+      if (IsBlockAxis(loop.axis)) attendance_.Clear();
       for (std::size_t i = 0; i < threads.size(); ++i)
         threads[i].id = IdIn(loop, ids[i], counters[i].value.integer);
       RunInStep(loop.body, threads);
@@ -342,6 +355,7 @@ class Machine {
 
   Evaluator& eval_;
   Memory& memory_;
+  Attendance attendance_;
   std::map<const Header*, bool> has_barrier_;
 };
 

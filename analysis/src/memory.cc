@@ -100,7 +100,7 @@ std::string Memory::NameOf(const Storage& storage, std::size_t offset) {
 void Memory::BeginLoop(const Var& var, ForKind kind, const Name& axis) {
   const bool is_bound = kind == ForKind::kBound;
   ++clock_;
-  if (is_bound && bound_loops_++ == 0) epoch_ = clock_;
+  if (is_bound && bound_loops_++ == 0) epoch_ = launched_ = clock_;
   loops_.push_back(
       {var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
 }
@@ -134,7 +134,8 @@ Memory::Thread Memory::With(Thread thread, const Name& axis, std::int64_t index)
 }
 
 bool Memory::Includes(Thread inner, Thread outer) const {
-  return inner == outer || std::ranges::includes(*threads_[inner], *threads_[outer]);
+  return inner == outer ||
+         (outer != kSeveral && std::ranges::includes(*threads_[inner], *threads_[outer]));
 }
 
 bool Memory::Disagree(Thread a, Thread b) const {
@@ -146,18 +147,27 @@ bool Memory::Disagree(Thread a, Thread b) const {
   return false;
 }
 
-/// Code outside the loop of an axis runs on all its threads, so each sees what it wrote there.
-bool Memory::IsOtherThread(Thread earlier, bool wrote) const {
-  return earlier != thread_ && (wrote ? !Includes(thread_, earlier) : Disagree(thread_, earlier));
+Memory::Thread Memory::Join(Thread a, Thread b) {
+  if (a == b || a == kSeveral) return a;
+  if (Disagree(a, b)) return kSeveral;
+  for (const auto& [axis, index] : *threads_[b]) a = With(a, axes_[axis], index);
+  return a;
+}
+
+Memory::Parts Memory::PartsOf(Thread thread) {
+  if (thread >= parts_.size()) parts_.resize(threads_.size());
+  std::optional<Parts>& known = parts_[thread];
+  if (known) return *known;
+  Parts parts{0, 0};
+  for (const auto& [axis, index] : *threads_[thread]) {
+    Thread& part = IsBlockAxis(axes_[axis]) ? parts.block : parts.within;
+    part = With(part, axes_[axis], index);
+  }
+  return known.emplace(parts);
 }
 
 Memory::Thread Memory::OwnerOf(const Storage& storage) {
-  if (IsPrivateTo(storage.buffer, {})) return thread_;
-  Thread owner = 0;
-  for (const auto& [axis, index] : *threads_[thread_]) {
-    if (IsBlockAxis(axes_[axis])) owner = With(owner, axes_[axis], index);
-  }
-  return owner;
+  return IsPrivateTo(storage.buffer, {}) ? thread_ : PartsOf(thread_).block;
 }
 
 const Memory::Loop* Memory::ConcurrentWith(std::uint64_t time, const Storage& storage) const {
@@ -190,21 +200,28 @@ void Memory::CheckRace(const Storage& storage, std::size_t offset, Cell& cell, b
                is_write);
 }
 
+/// Code outside the loop of an axis runs on all its threads. So a thread is in order with an
+/// earlier access only if it includes the one that made it.
 void Memory::CheckThreads(const Storage& storage, std::size_t offset, Cell& cell, bool is_write) {
-  const auto fail = [&](bool both_write) {
-    FailOnRace(storage, offset, "two threads, with no barrier between them,", both_write);
+  const auto require_order = [&](Parts earlier, std::uint64_t time, bool both_write) {
+    // Each block has its own copy of a scoped buffer.
+    if (time >= launched_ && !storage.is_scoped && !Includes(thread_, earlier.block))
+      FailOnRace(storage, offset, "two blocks of threads", both_write);
+    if (time >= epoch_ && !Includes(thread_, earlier.within))
+      FailOnRace(storage, offset, "two threads, with no barrier between them,", both_write);
   };
-  if (cell.written_at >= epoch_ && IsOtherThread(cell.writer, true)) fail(is_write);
-  if (cell.shared_at < epoch_) cell.readers[0] = cell.readers[1] = thread_;
+  require_order(PartsOf(cell.writer), cell.written_at, is_write);
   if (is_write) {
-    if (IsOtherThread(cell.readers[0], false) || IsOtherThread(cell.readers[1], false)) fail(false);
+    require_order({cell.reading_blocks, cell.readers}, cell.shared_at, false);
     cell.written_at = clock_;
     cell.writer = thread_;
-  } else {
-    cell.shared_at = clock_;
-    if (!Disagree(cell.readers[0], cell.readers[1]))
-      cell.readers[1] = std::exchange(cell.readers[0], thread_);
+    return;
   }
+  const Parts own = PartsOf(thread_);
+  cell.readers = cell.shared_at < epoch_ ? own.within : Join(cell.readers, own.within);
+  cell.reading_blocks =
+      cell.shared_at < launched_ ? own.block : Join(cell.reading_blocks, own.block);
+  cell.shared_at = clock_;
 }
 
 std::uint64_t Memory::Read(std::size_t number, std::size_t offset) {

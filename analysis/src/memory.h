@@ -7,6 +7,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
@@ -24,9 +25,12 @@ class Memory {
     /// Times on a clock that ticks at each concurrent iteration and each barrier.
     std::uint64_t written_at = 0;
     std::uint64_t read_at = 0;    ///< Of the read that is most likely to race.
-    std::uint64_t shared_at = 0;  ///< Of the last read, by `readers`.
+    std::uint64_t shared_at = 0;  ///< Of the last read in a launch.
     Thread writer = 0;
-    Thread readers[2] = {};
+    /// The Join of the threads that read it since the last barrier, and of the blocks in the
+    /// launch.
+    Thread readers = 0;
+    Thread reading_blocks = 0;
   };
   struct Copy {
     Thread owner;
@@ -92,8 +96,18 @@ class Memory {
     std::uint64_t iteration_began;
   };
 
+  /// A thread's indices, on the block axes and on the others.
+  struct Parts {
+    Thread block;
+    Thread within;
+  };
+  /// No thread includes it.
+  static constexpr Thread kSeveral = UINT32_MAX;
+
   const Loop* ConcurrentWith(std::uint64_t time, const Storage& storage) const;
-  bool IsOtherThread(Thread earlier, bool wrote) const;
+  Parts PartsOf(Thread thread);
+  /// What a thread must include to include both.
+  Thread Join(Thread a, Thread b);
   Thread OwnerOf(const Storage& storage);
   bool Includes(Thread inner, Thread outer) const;
   bool Disagree(Thread a, Thread b) const;
@@ -108,11 +122,13 @@ class Memory {
   std::vector<Name> axes_;
   std::map<Indices, Thread> numbers_ = {{{}, 0}};
   std::vector<const Indices*> threads_ = {&numbers_.begin()->first};  ///< Keys of `numbers_`.
+  std::vector<std::optional<Parts>> parts_;                           ///< By thread.
   /// Who touched each element of such a buffer, by its declaration, block and offset.
   std::map<std::tuple<const Stmt*, Thread, std::size_t>, Cell> touched_;
   Thread thread_ = 0;
   std::size_t bound_loops_ = 0;
   std::uint64_t clock_ = 1;
+  std::uint64_t launched_ = 1;
   std::uint64_t epoch_ = 1;  ///< When the threads of this block were last in step.
 };
 

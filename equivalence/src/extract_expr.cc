@@ -186,6 +186,9 @@ Extractor::Operand Extractor::Binary(Kind kind, Operand a, Operand b, Mode mode,
     return Apply({kind}, type, {sealed(a), sealed(b)});
   }
   if (kind == Kind::kSub) {
+    // The least int32 has no negative of its own type.
+    if (type.is_unknown() && b.type == kInt32 && b.range.min <= INT32_MIN)
+      return Apply({kind}, type, {a, b});
     if (type.is_unknown() && !b.index.defined()) assumptions_.Add(kOperandsHaveOneType);
     const Operator negation{Kind::kMinus, type.is_unknown() ? kVoid : kUnknownType};
     return Apply({Kind::kAdd}, type, {a, Apply(negation, b.type, {b})},

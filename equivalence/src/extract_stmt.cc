@@ -1,3 +1,4 @@
+#include <cinn_ir/barriers.h>
 #include <cinn_ir/detail/scoped_value.h>
 #include <cinn_ir/effects.h>
 #include <cinn_ir/printer.h>
@@ -111,6 +112,8 @@ void Extractor::WalkLoop(const Stmt& stmt, const ModelLoop& loop,
     Beyond("a loop that is bound to an unknown axis, inside another bound loop");
   }
   const bool launches = loop.kind == ForKind::kBound && launch_.number == kNone;
+  if (launches && FindShortBarrierLoop(stmt).defined())
+    Beyond("a barrier in a loop that may leave some threads idle");
   const detail::ScopedValue launch(launch_,
                                    launches ? Launch{launches_++, loops_.size()} : launch_);
   if (loop.is_thread() && EffectsOf(stmt).has_barrier) {

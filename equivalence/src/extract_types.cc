@@ -91,6 +91,9 @@ void Extractor::LearnType(Array& array, const Operand& value) const {
   if (!stored.is_unknown() && !namesake.is_unknown() && stored != namesake)
     doubt(namesake, "on the other side");
   if (array.type.is_unknown()) {
+    if (array.some_stored.is_unknown()) array.some_stored = stored;
+    if (!stored.is_unknown() && stored != array.some_stored)
+      doubt(array.some_stored, "by an earlier store");
     // Among untyped inputs, the literal that starts a sum says little of what is added to it.
     const bool tells = signature_.has_typed_arrays || !value.index.defined();
     if (tells && array.writers.empty()) array.type = stored;

@@ -41,10 +41,21 @@ const ArrayAccess& AccessOf(const Model& model, const Instance& instance, int re
 bool DifferOn(const Model& model, const Instance& a, const Instance& b,
               const std::vector<std::size_t>& depths) {
   return std::ranges::any_of(depths, [&](std::size_t depth) {
-    const Name& axis = model.loops[model.statements[a.statement].loops[depth]].axis;
-    const std::optional<std::size_t> other = model.LoopOn(b.statement, axis);
+    const std::optional<std::size_t> other =
+        model.LoopOn(b.statement, model.AxisAt(a.statement, depth));
     return other && b.iteration[*other] != a.iteration[depth];
   });
+}
+
+/// Whether `b` lacks or differs on the axis of one of these loops around `a`.
+bool AreApart(const Model& model, const Instance& a, const Instance& b,
+              const std::vector<std::size_t>& depths) {
+  return !model.HasAxes(b.statement, a.statement, depths) || DifferOn(model, a, b, depths);
+}
+
+bool AreInTwoBlocks(const Model& model, const Suspect& suspect) {
+  return model.arrays[AccessOf(model, suspect.at, suspect.read).array].copies == Copies::kOne &&
+         AreApart(model, suspect.at, suspect.other, model.BlockLoops(suspect.at.statement));
 }
 
 bool AreConcurrent(const Suspect& suspect, const Tracer& tracer) {
@@ -65,12 +76,9 @@ bool AreConcurrent(const Suspect& suspect, const Tracer& tracer) {
     if (first.iteration[i] != second.iteration[i]) return false;
   }
   if (suspect.loop) return first.iteration[shared] != second.iteration[shared];
-  const std::vector<std::size_t> axes = model.BoundLoops(first.statement);
-  const bool is_wider =
-      suspect.read == kNone && !model.HasAxes(second.statement, first.statement, axes);
-  if (!tracer.Precedes(first, second) || (!is_wider && !DifferOn(model, first, second, axes))) {
-    return false;
-  }
+  if (!tracer.Precedes(first, second)) return false;
+  if (AreInTwoBlocks(model, suspect)) return true;
+  if (!AreApart(model, first, second, model.ThreadLoops(first.statement))) return false;
   for (int barrier = 0; barrier < std::ssize(model.statements); ++barrier) {
     const Statement& statement = model.statements[barrier];
     if (!statement.is_barrier || statement.launch.number != launch.number) continue;
@@ -166,8 +174,10 @@ std::optional<Equivalence> ConfirmFault(const Subject& subject, const Suspect& s
       !AreConcurrent(suspect, tracer)) {
     return std::nullopt;
   }
-  const std::string who = suspect.loop ? "two iterations of loop " +
-                                             model.loops[statement.loops[*suspect.loop]].name.str()
+  const std::string who =
+      suspect.loop
+          ? "two iterations of loop " + model.loops[statement.loops[*suspect.loop]].name.str()
+      : AreInTwoBlocks(model, suspect) ? "two blocks of threads"
                                        : "two threads, with no barrier between them,";
   const bool both_write = suspect.read == kNone && suspect.other_read == kNone;
   Equivalence found = finding(fmt::format("race on {}: {} {}", ElementName(tensor, cell), who,

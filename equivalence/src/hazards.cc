@@ -118,33 +118,29 @@ class RaceFinder {
     if (write.access != other.access) Unordered(other, write);
   }
 
-  /// `first` and then `second`, on different threads, with no barrier between.
+  /// `first` and then `second`, in different blocks, or on different threads with no barrier
+  /// between.
   void Unordered(const Site& first, const Site& second) {
     const int a = first.statement;
     const int b = second.statement;
     const Launch& launch = model_.statements[a].launch;
-    const std::size_t depth = model_.arrays[first.access->array].DepthAmongThreads(launch.depth);
+    const Array& array = model_.arrays[first.access->array];
+    const std::size_t depth = array.DepthAmongThreads(launch.depth);
     const bool same_cell = instances_.IsWrite(first) && instances_.IsWrite(second);
     const Relation meeting = instances_.Meeting(first, second, depth);
-    Relation apart;
-    if (instances_.IsWrite(first) && !model_.HasAxes(b, a, model_.BoundLoops(a))) {
-      apart = meeting;
-    } else {
-      for (const std::size_t axis : model_.BoundLoops(a)) {
-        const std::optional<std::size_t> other =
-            model_.LoopOn(b, model_.loops[model_.statements[a].loops[axis]].axis);
-        if (!other) continue;
-        const Relation differing =
-            meeting &
-            instances_.Compare(a, b, Kind::kNE,
-                               {{instances_.Counter(a, axis), instances_.Counter(b, *other)}});
-        if (!differing.IsEmpty()) Unite(apart, differing);
-      }
-    }
-    if (apart.defined()) apart = instances_.InOrder(apart, a, b, depth, Kind::kLT, same_cell);
+    const auto apart_on = [&](const std::vector<std::size_t>& axes) {
+      const Relation pairs = Apart(meeting, a, b, axes);
+      return pairs.defined() ? instances_.InOrder(pairs, a, b, depth, Kind::kLT, same_cell) : pairs;
+    };
+    if (array.copies == Copies::kOne)
+      Found(first, second, apart_on(model_.BlockLoops(a)), std::nullopt);
+    Relation apart = apart_on(model_.ThreadLoops(a));
     for (int barrier = 0; apart.defined() && barrier < std::ssize(model_.statements); ++barrier) {
       const Statement& statement = model_.statements[barrier];
       if (!statement.is_barrier || statement.launch.number != launch.number) continue;
+      // It must be one that their own block reaches.
+      const std::vector<std::size_t> blocks = model_.BlockLoops(barrier);
+      if (!model_.HasAxes(a, barrier, blocks) && !model_.HasAxes(b, barrier, blocks)) continue;
       const Relation before = Preceding(a, barrier, launch.depth);
       const Relation after = Preceding(barrier, b, launch.depth);
       if (before.defined() && after.defined()) apart = apart - before.Then(after);
@@ -152,11 +148,34 @@ class RaceFinder {
     Found(first, second, apart, std::nullopt);
   }
 
+  /// The pairs in which `b` lacks or differs on the axis of one of these loops around `a`.
+  Relation Apart(const Relation& pairs, int a, int b, const std::vector<std::size_t>& depths) {
+    if (!model_.HasAxes(b, a, depths)) return pairs;
+    Relation apart;
+    for (const auto& indices : IndicesOn(a, b, depths)) {
+      const Relation differing = pairs & instances_.Compare(a, b, Kind::kNE, {indices});
+      if (!differing.IsEmpty()) Unite(apart, differing);
+    }
+    return apart;
+  }
+
+  /// The index of `a` and of `b`, on each axis that these loops around `a` share with `b`.
+  Solver::ExprPairs IndicesOn(int a, int b, const std::vector<std::size_t>& depths) {
+    Solver::ExprPairs indices;
+    for (const std::size_t depth : depths) {
+      if (const std::optional<std::size_t> other = model_.LoopOn(b, model_.AxisAt(a, depth)))
+        indices.emplace_back(instances_.Counter(a, depth), instances_.Counter(b, *other));
+    }
+    return indices;
+  }
+
+  /// `a` and then `b`, in one block.
   Relation Preceding(int a, int b, std::size_t depth) {
-    const Relation pairs =
-        instances_.Compare(a, b, Kind::kEQ, instances_.TimesOf(a, b, {0, depth}, false))
-            .From(instances_.Domain(a))
-            .To(instances_.Domain(b));
+    Solver::ExprPairs equal = instances_.TimesOf(a, b, {0, depth}, false);
+    equal.append_range(IndicesOn(a, b, model_.BlockLoops(a)));
+    const Relation pairs = instances_.Compare(a, b, Kind::kEQ, equal)
+                               .From(instances_.Domain(a))
+                               .To(instances_.Domain(b));
     return instances_.InOrder(pairs, a, b, depth, Kind::kLT);
   }
 

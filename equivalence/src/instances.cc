@@ -156,7 +156,7 @@ Relation Instances::Meeting(const Site& a, const Site& b, std::size_t depth) {
     equal.emplace_back(first.formulas[a.access->cell[i]], second.formulas[b.access->cell[i]]);
   }
   for (const std::size_t owner : model_.OwnerLoops(a.statement, a.access->array)) {
-    const Name& axis = model_.loops[model_.statements[a.statement].loops[owner]].axis;
+    const Name& axis = model_.AxisAt(a.statement, owner);
     if (const std::optional<std::size_t> other = model_.LoopOn(b.statement, axis)) {
       equal.emplace_back(Counter(a.statement, owner), Counter(b.statement, *other));
     }

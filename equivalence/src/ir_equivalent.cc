@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 
 #include "elements.h"
 #include "extract.h"
@@ -72,6 +73,28 @@ bool IsOblivious(const Model& model) {
   });
 }
 
+constexpr const char* kTypeOfStored =
+    "each tensor that is not declared has the type of what is stored in it";
+
+/// The reason, if each side has a temporary whose type only a literal hints at, and the hints
+/// differ.
+std::optional<std::string> DoubtAboutHints(const BothSides<Model>& models) {
+  const auto is_hinted = [](const Array& array) {
+    return array.type.is_unknown() && !array.some_stored.is_unknown();
+  };
+  for (const Side side : {kBefore, kAfter}) {
+    auto others = models[side == kBefore ? kAfter : kBefore].arrays | std::views::filter(is_hinted);
+    for (const Array& array : models[side].arrays | std::views::filter(is_hinted)) {
+      if (others.empty() || std::ranges::contains(others, array.some_stored, &Array::some_stored))
+        continue;
+      return fmt::format("{} has no type and is given {}, unlike {} on the other side; {}",
+                         array.name, array.some_stored.ToString(), others.front().name,
+                         HintToDeclare(array));
+    }
+  }
+  return std::nullopt;
+}
+
 class Inquiry {
  public:
   Inquiry(BothSides<LoweredFunc> funcs, const EquivalenceOptions& options)
@@ -82,6 +105,8 @@ class Inquiry {
 
   Equivalence Run() {
     Finding finding = Guarded([&] { return Investigate(); });
+    if (finding && finding->verdict == Verdict::kDifferent && LearnsTypes())
+      finding->assumptions.emplace_back(kTypeOfStored);
     if (finding) return std::move(*finding);
     if (may_be_same_ && DifferOnlyInNames(funcs_)) {
       return {Verdict::kEquivalent,
@@ -104,6 +129,12 @@ class Inquiry {
 
   void Doubt(const std::string& reason) {
     if (doubt_.empty()) doubt_ = reason;
+  }
+
+  bool LearnsTypes() const {
+    return models_ && std::ranges::any_of(*models_, [](const Model& model) {
+             return std::ranges::any_of(model.arrays, &Array::is_untyped);
+           });
   }
 
   Finding Investigate() {
@@ -182,6 +213,10 @@ class Inquiry {
       Doubt(signature_->bars_proof);
       return std::nullopt;
     }
+    if (const std::optional<std::string> doubt = DoubtAboutHints(*models_)) {
+      Doubt(*doubt);
+      return std::nullopt;
+    }
     for (const std::string& text : more.all()) assumptions_.Add(text);
     const auto is_untyped = [](const Model& model) {
       return std::ranges::any_of(model.arrays, [](const Array& array) {
@@ -189,7 +224,7 @@ class Inquiry {
       });
     };
     if (std::ranges::any_of(*models_, is_untyped)) {
-      assumptions_.Add("each tensor that is not declared has the type of what is stored in it");
+      assumptions_.Add(kTypeOfStored);
       assumptions_.Add("no index of an undeclared type overflows");
       if (verdict != Verdict::kEquivalent) assumptions_.Add(kOperandsHaveOneType);
     }

@@ -59,15 +59,22 @@ std::vector<std::size_t> Model::BoundLoops(int statement) const {
   return depths;
 }
 
+std::vector<std::size_t> Model::BlockLoops(int statement) const {
+  std::vector<std::size_t> depths = BoundLoops(statement);
+  std::erase_if(depths, [&](std::size_t depth) { return !IsBlockAxis(AxisAt(statement, depth)); });
+  return depths;
+}
+
+std::vector<std::size_t> Model::ThreadLoops(int statement) const {
+  std::vector<std::size_t> depths = BoundLoops(statement);
+  std::erase_if(depths, [&](std::size_t depth) { return IsBlockAxis(AxisAt(statement, depth)); });
+  return depths;
+}
+
 std::vector<std::size_t> Model::OwnerLoops(int statement, int array) const {
   const Copies copies = arrays[array].copies;
   if (copies == Copies::kOne) return {};
-  std::vector<std::size_t> depths = BoundLoops(statement);
-  std::erase_if(depths, [&](std::size_t depth) {
-    return copies == Copies::kPerBlock &&
-           !IsBlockAxis(loops[statements[statement].loops[depth]].axis);
-  });
-  return depths;
+  return copies == Copies::kPerBlock ? BlockLoops(statement) : BoundLoops(statement);
 }
 
 std::optional<std::size_t> Model::LoopOn(int statement, const Name& axis) const {
@@ -80,9 +87,8 @@ std::optional<std::size_t> Model::LoopOn(int statement, const Name& axis) const 
 }
 
 bool Model::HasAxes(int b, int a, const std::vector<std::size_t>& depths) const {
-  return std::ranges::all_of(depths, [&](std::size_t depth) {
-    return LoopOn(b, loops[statements[a].loops[depth]].axis).has_value();
-  });
+  return std::ranges::all_of(
+      depths, [&](std::size_t depth) { return LoopOn(b, AxisAt(a, depth)).has_value(); });
 }
 
 }  // namespace cinn_ir::proving

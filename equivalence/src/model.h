@@ -41,6 +41,8 @@ struct Array {
   bool hides_scope = false;
   /// Whether it is a temporary that its own function gives no type. Its first store may set `type`.
   bool is_untyped = false;
+  /// While that leaves `type` unknown, the type of the first typed value that it is given.
+  Type some_stored = {};
   /// It starts unwritten in each iteration of this many loops.
   std::size_t depth = 0;
   /// If `type` is unknown, what the uses suggest.
@@ -187,8 +189,14 @@ struct Model {
 
   /// How many loops are around both statements.
   std::size_t CommonDepth(int a, int b) const;
+  const Name& AxisAt(int statement, std::size_t depth) const {
+    return loops[statements[statement].loops[depth]].axis;
+  }
   /// The depths of the bound loops around a statement.
   std::vector<std::size_t> BoundLoops(int statement) const;
+  /// The same, on block axes and on the others. Barriers order only the latter.
+  std::vector<std::size_t> BlockLoops(int statement) const;
+  std::vector<std::size_t> ThreadLoops(int statement) const;
   /// The depths of the bound loops whose index selects the copy of `array` that a statement sees.
   std::vector<std::size_t> OwnerLoops(int statement, int array) const;
   /// The depth of the loop on `axis` around a statement.

@@ -1,4 +1,5 @@
 // The kinds of loops, barriers, and the check that concurrent loops mean what serial ones would.
+#include <cinn_ir/barriers.h>
 #include <cinn_ir/enum_names.h>
 #include <cinn_ir/regions.h>
 #include <fmt/core.h>
@@ -24,6 +25,7 @@ class RaceCheck {
     for (const Access& barrier : all_.barriers) RequireReachedByAll(barrier);
     // Writes first: two writes make the plainest message.
     if (CheckPairs(is_local, /*with_writes=*/true)) CheckPairs(is_local, /*with_writes=*/false);
+    if (!is_local) CheckOverwrites();
   }
 
  private:
@@ -57,6 +59,23 @@ class RaceCheck {
       Check(a, depth, b);
     }
     return has_others;
+  }
+
+  /// What stands outside the loop of an axis must not overwrite what its threads still read.
+  void CheckOverwrites() {
+    for (const Access& write : all_.memory) {
+      if (!write.is_write) continue;
+      for (const Access& read : all_.memory) {
+        if (read.is_write || read.domain == write.domain || !MayConflict(write, read)) continue;
+        for (std::size_t depth = CommonDepth(write, read); depth < read.loops().size(); ++depth) {
+          if (KindAt(read, depth) != ForKind::kBound || IsPrivate(read, depth) ||
+              Counterpart(read, depth, write))
+            continue;
+          step_.PointAt(LoopAt(read, depth));
+          Check(read, depth, write);
+        }
+      }
+    }
   }
 
   const Ref<For>& LoopAt(const Access& access, std::size_t depth) const {
@@ -107,65 +126,68 @@ class RaceCheck {
                  "declare it outside the loop");
   }
 
-  void Check(const Access& write, std::size_t depth, const Access& other) {
-    const std::size_t common = CommonDepth(write, other);
-    if (KindAt(write, depth) != ForKind::kBound) {
+  /// `own` is inside the concurrent loop at `depth`. If it is a read, only later writes count.
+  void Check(const Access& own, std::size_t depth, const Access& other) {
+    const std::size_t common = CommonDepth(own, other);
+    if (KindAt(own, depth) != ForKind::kBound) {
       if (depth >= common) return;
-      step_.RequireNoConflict(write, other, {.same = depth, .differ = {{depth, depth}}},
-                              Hint(write, other));
+      step_.RequireNoConflict(own, other, {.same = depth, .differ = {{depth, depth}}},
+                              Hint(own, other));
       return;
     }
     std::size_t launch = 0;  // The outermost bound loop is one, and launches follow one another.
-    while (KindAt(write, launch) != ForKind::kBound) ++launch;
-    if (write.born_depth > launch && CopiesOf(write.buffer) == Copies::kPerBlock &&
-        !IsPrivate(write, depth)) {
+    while (KindAt(own, launch) != ForKind::kBound) ++launch;
+    if (own.born_depth > launch && CopiesOf(own.buffer) == Copies::kPerBlock &&
+        !IsPrivate(own, depth)) {
       // Wherever a shared buffer is declared, and however often, a block has only one.
-      Access hoisted = write;
+      Access hoisted = own;
       hoisted.born_depth = launch;
       return Check(hoisted, depth, other);
     }
-    const std::optional<std::size_t> twin = Counterpart(write, depth, other);
+    const std::optional<std::size_t> twin = Counterpart(own, depth, other);
     IterationPairs pairs;
     if (twin) pairs.differ = {depth, *twin};
-    if (IsPrivate(write, depth) && other.buffer.defined()) {
-      if (step_.program.IsReadByCleanup(write.buffer)) {
+    if (IsPrivate(own, depth) && other.buffer.defined()) {
+      if (step_.program.IsReadByCleanup(own.buffer)) {
         step_.Refuse(fmt::format("the clean-up may read {}, of which each {} has its own copy",
-                                 write.buffer->name.view(), AxisAt(write, depth).view()));
+                                 own.buffer->name.view(), AxisAt(own, depth).view()));
       }
       // Each thread has its own copy, and must find there what it reads.
       if (other.is_write ||
           (twin && IsWrittenBefore(other, all_.memory, *twin + 1, step_.program.known())))
         return;
       step_.RequireNoConflict(
-          write, other, pairs,
+          own, other, pairs,
           fmt::format("each {} has its own copy of {}; compute it inside the loop that reads it",
-                      AxisAt(write, depth).view(), write.buffer->name.view()));
+                      AxisAt(own, depth).view(), own.buffer->name.view()));
       return;
     }
     pairs.same = launch;
     if (pairs.same >= common) return;
     const std::size_t around = std::min({common, depth, twin.value_or(depth)});
-    while (pairs.same < around && KindAt(write, pairs.same) == ForKind::kBound) ++pairs.same;
-    const bool has_barriers = !AxisAt(write, depth).empty() && !IsBlockAxis(AxisAt(write, depth));
-    const auto [first, last] = std::minmax(write.order, other.order);
+    while (pairs.same < around && KindAt(own, pairs.same) == ForKind::kBound) ++pairs.same;
+    const bool has_barriers = !AxisAt(own, depth).empty() && !IsBlockAxis(AxisAt(own, depth));
+    const auto [first, last] = std::minmax(own.order, other.order);
     bool between = false;
     bool outside = false;
     for (const Access& barrier : all_.barriers) {
-      if (!has_barriers || !IsSureBarrier(barrier, write, other, around)) continue;
+      if (!has_barriers || !IsSureBarrier(barrier, own, other, around)) continue;
       (barrier.order > first && barrier.order < last ? between : outside) = true;
     }
-    const std::string_view hint =
-        depth < common ? Hint(write, other) : "put sync_threads between them first";
-    if (!between || depth < common) {
-      step_.RequireNoConflict(write, other, {.same = around, .differ = pairs.differ}, hint);
+    const auto barrier_hint = [&](std::string_view text) { return has_barriers ? text : ""; };
+    if ((!between || depth < common) && (own.is_write || own.order < other.order)) {
+      step_.RequireNoConflict(
+          own, other, {.same = around, .differ = pairs.differ},
+          depth < common ? Hint(own, other) : barrier_hint("put sync_threads between them first"));
     }
-    if (outside || pairs.same == around) return;
+    if (outside || pairs.same == around || (between && !own.is_write && own.order < other.order))
+      return;
+    const std::string_view hint =
+        barrier_hint("put sync_threads at the end of the loop around them first");
     pairs.a_first = Depths(pairs.same, around);
-    step_.RequireNoConflict(write, other, pairs,
-                            "put sync_threads at the end of the loop around them first");
+    step_.RequireNoConflict(own, other, pairs, hint);
     std::swap(pairs.a_first, pairs.b_first);
-    step_.RequireNoConflict(write, other, pairs,
-                            "put sync_threads at the end of the loop around them first");
+    if (own.is_write) step_.RequireNoConflict(own, other, pairs, hint);
   }
 
   /// Whether `barrier` runs once in each iteration of the first `depth` loops in which `a` or `b`
@@ -249,12 +271,22 @@ class AxisCheck {
   PoolVector<Name> axes_;
 };
 
+void RequireNoIdleThreads(Step& step, const Nest& nest) {
+  if (!nest.is_bound() || !nest.effects().has_barrier) return;
+  const Stmt loop = FindShortBarrierLoop(nest.stmt());
+  if (!loop.defined()) return;
+  step.PointAt(loop);
+  step.Refuse("a loop with a barrier might leave some threads of its axis idle",
+              "put sync_threads outside it, or make the loops on that axis equally long");
+}
+
 /// `bound` is a loop of the nest, as it is about to be, or an empty handle.
 void RequireNoRacesIn(Step& step, std::size_t index, const Ref<For>& bound) {
   const Program& program = step.program;
   const Nest& nest = program.nest(index);
   const bool is_bound = nest.is_bound() || bound.defined();
   if (nest.is_bound()) AxisCheck(step, bound).Run(nest.stmt());
+  RequireNoIdleThreads(step, nest);
   // What one nest leaves in a thread's own copy, another may read.
   BufferList scoped;
   for (const BufferList* touched : {&nest.effects().reads, &nest.effects().writes})
@@ -331,8 +363,6 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
   if (loop.kind != ForKind::kSerial && loop.kind != ForKind::kDefault && loop.kind != kind) {
     step.Refuse(fmt::format("it is already a `{}` loop", EnumName(loop.kind)));
   }
-  if (kind == ForKind::kBound && loop.kind == kind && loop.thread_axis != thread_axis)
-    step.Refuse("it is already bound to another axis");
   if (kind == ForKind::kVectorized && factor <= 0) step.Refuse("the factor must be positive");
   if (kind == ForKind::kBound) {
     const std::string_view axis = thread_axis.view();
@@ -341,6 +371,10 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
         axis.back() > 'z') {
       step.Refuse("a thread axis is blockIdx or threadIdx, and then .x, .y or .z");
     }
+    if (loop.kind == kind && loop.thread_axis == thread_axis) return;
+    // A dump may not say which axis it is, but a barrier would show the difference.
+    if (loop.kind == kind && (!loop.thread_axis.empty() || site.owner->effects().has_barrier))
+      step.Refuse("it is already bound to another axis");
   }
   const auto with_kind = [&](const Stmt& stmt) {
     For fields = *stmt.As<For>();
@@ -355,7 +389,13 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
   } else if (IsConcurrent(kind)) {
     RaceCheck(step, *step.program.AllAccessesIn(site.nest), changed).Run();
   }
+  const std::size_t index = site.nest;
   step.program.Retouch(site, changed, with_kind);
+  const Nest& nest = step.program.nest(index);
+  if (!IsConcurrent(kind) || !nest.is_bound() || !nest.effects().has_barrier) return;
+  if (kind == ForKind::kBound) return RequireNoIdleThreads(step, nest);
+  // Its barriers may have ordered one thread's iteration before another thread's next.
+  if (EffectsOf(changed).has_barrier) RequireNoRacesIn(step, index, {});
 }
 
 void SyncThreads(Step& step, const Site& site, bool after) {

@@ -123,11 +123,16 @@ void Stage::AbstractLoops() {
       return IsLoopVar(term.atom) && domain_.Varies(term.atom, depth_) &&
              Mentions(body_.As<Store>()->value, Downcast<Var>(term.atom));
     };
+    std::vector<std::pair<Linear, Expr>> sums;
     for (const Expr& guard : domain_.guards) {
-      if (!is_reduction() || !guard.Is<LT>() || !IsIndexLike(AsBinary(guard)->a)) continue;
-      const Linear sum = plain.Linearize(AsBinary(guard)->a);
-      if (sum.terms.size() > 1 && std::ranges::all_of(sum.terms, is_left))
-        abstract(AsBinary(guard)->a);
+      if (is_reduction() && guard.Is<LT>() && IsIndexLike(AsBinary(guard)->a))
+        sums.emplace_back(plain.Linearize(AsBinary(guard)->a), AsBinary(guard)->a);
+    }
+    // The guard of a second split's tail is a part of the first one's sum.
+    std::ranges::stable_sort(sums, std::greater(),
+                             [](const auto& each) { return each.first.terms.size(); });
+    for (const auto& [sum, expr] : sums) {
+      if (sum.terms.size() > 1 && std::ranges::all_of(sum.terms, is_left)) abstract(expr);
     }
   }
   Substitution used;

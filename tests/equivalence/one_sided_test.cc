@@ -142,6 +142,35 @@ TEST(OneSided, AFloatOfAnotherTypeIsNotTakenAsItIs) {
               HasSubstr("mixes float32 and float64"));
 }
 
+TEST(Untyped, ATemporaryHasOneType) {
+  const std::string square = "(_A, _B) {\nB[0] = int32(A[0]) * int32(A[0])\n}";
+  for (const std::string start : {"T[1] = 0ll", "T[1] = A[0]\nT[2] = int64(A[0])"}) {
+    EXPECT_THAT(
+        EitherWay("(_A, _B) {\n" + start + "\nT[0] = int32(A[0])\nB[0] = T[0] * T[0]\n}", square),
+        StartsWith("unknown: T has no type"));
+  }
+  const auto sum = [](const std::string& zero) {
+    return "(_A, _B) {\nT[0] = " + zero + "\nfor (i, 0, 4) T[0] = T[0] + A[i]\nB[0] = T[0]\n}";
+  };
+  EXPECT_THAT(EitherWay(sum("0ll"), sum("0")), StartsWith("unknown: T has no type"));
+  EXPECT_EQ(EitherWay(sum("0ll"), sum("0ll")), kExact);
+}
+
+TEST(Untyped, TheLeastInt32IsNotNegated) {
+  for (const std::string least : {"(int32_t)-2147483648", "(i + (int32_t)-2147483648)"}) {
+    EXPECT_THAT(EitherWay("(_A, _B) {\nfor (i, 0, 2) B[i] = A[i] - " + least + "\n}",
+                          "(_A, _B) {\nfor (i, 0, 2) B[i] = A[i] + -" + least + "\n}"),
+                testing::Not(StartsWith("equivalent")));
+  }
+}
+
+TEST(Untyped, ADifferenceListsTheTypeThatItRestsOn) {
+  const Equivalence result = IrEquivalent(
+      Parse("function f (in A: int16[1], out B: int32[1]) {\nB[0] = A[0]\nB[0] = B[0] * B[0]\n}"),
+      Parse("function f (_A, _B) {\nT[0] = A[0]\nB[0] = T[0] * T[0]\n}"));
+  EXPECT_THAT(result.assumptions, testing::Contains(HasSubstr("the type of what is stored")));
+}
+
 TEST(Untyped, AnInputIsGuessedToBeWhatItIsStoredAs) {
   const std::string body = "T[0] = A[0]\nB[0] = T[0] + uint8(float32(T[0]))";
   EXPECT_NE(Judged("_A, _B", "buffer T: uint8[1]\n" + body, body, {}).verdict, Verdict::kDifferent);

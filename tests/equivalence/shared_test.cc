@@ -70,6 +70,49 @@ TEST(Shared, KeepsEachThreadsElementWhenLowered) {
   }
 }
 
+TEST(Shared, ABarrierDoesNotOrderBlocks) {
+  const std::string blocks = "thread_bind[blockIdx.x] for (k, 0, 4) ";
+  const auto kernel = [&](const std::string& write, const std::string& read) {
+    return "buffer G: float32[4, 4]\nthread_bind[threadIdx.x] for (i, 0, 4) {\n" + blocks + write +
+           " = A[k, i]\n__syncthreads()\n" + blocks + "X[k, i] = " + read + "\n}";
+  };
+  const std::string racy = kernel("G[3 - k, i]", "G[3 - k, 3 - i] + 0.0f * G[k, i]");
+  EXPECT_EQ(FaultOf(Func(racy)), RunFault::kRace);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, racy)), HasSubstr("two blocks"));
+  EXPECT_EQ(Summary(Judged(kParameters, kSerial, kernel("G[k, i]", "G[k, 3 - i]"))), kExact);
+}
+
+TEST(Shared, ABarrierOfOneBlockDoesNotOrderTheThreadsOfAnother) {
+  const std::string blocks = "thread_bind[blockIdx.x] for (k, 0, 4) ";
+  const std::string body = "buffer G: float32[4, 4]\nthread_bind[threadIdx.x] for (i, 0, 4) {\n" +
+                           blocks + "G[k, i] = A[k, i]\n" + blocks +
+                           "if (k == 1) __syncthreads()\n" + blocks + "X[k, i] = G[k, 3 - i]\n}";
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, body)), HasSubstr("race"));
+}
+
+TEST(Shared, AShorterLoopLeavesThreadsOutOfItsBarrier) {
+  const auto kernel = [](int length) {
+    const std::string threads = "thread_bind[threadIdx.x] for (i, 0, ";
+    return "buffer T: float32[4] @shared\nthread_bind[blockIdx.x] for (k, 0, 4) {\n" + threads +
+           "4) T[i] = A[k, i]\n" + threads + std::to_string(length) + ") __syncthreads()\n" +
+           threads + "4) X[k, i] = T[3 - i]\n}";
+  };
+  EXPECT_EQ(FaultOf(Func(kernel(2))), RunFault::kDivergentBarrier);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, kernel(2))), HasSubstr("only some threads"));
+  for (const int length : {4, 6})
+    EXPECT_EQ(Summary(Judged(kParameters, kSerial, kernel(length))), kExact);
+}
+
+TEST(Shared, AWriteOutsideTheThreadsWaitsForTheirReads) {
+  const std::string start =
+      "buffer T: float32[4] @shared\nthread_bind[blockIdx.x] for (b, 0, 1) for (k, 0, 4) {\n"
+      "for (i, 0, 4) T[i] = A[k, i]\nthread_bind[threadIdx.x] for (i, 0, 4) X[k, i] = T[3 - i]\n";
+  EXPECT_EQ(FaultOf(Func(start + "}")), RunFault::kRace);
+  EXPECT_THAT(Summary(Judged(kParameters, kSerial, start + "}")),
+              HasSubstr("different: after has a fault: race"));
+  EXPECT_EQ(Summary(Judged(kParameters, kSerial, start + "__syncthreads()\n}")), kExact);
+}
+
 TEST(Shared, HasOneShape) {
   const std::string body =
       "for (k, 0, 4) thread_bind[threadIdx.x] for (i, 0, 4) {\nbuffer T: float32[i + 1] @shared\n"

@@ -192,6 +192,48 @@ TEST(Hazards, AnIndexThatWouldOverflowStaysInsideItsGuard) {
     EXPECT_THAT(Refusal(body, step), HasSubstr("may overflow")) << step;
 }
 
+TEST(Hazards, ALoopWhoseBarrierOrdersThreadsStaysSerial) {
+  const std::string body =
+      "buffer T: float32[8] @shared; thread_bind[threadIdx.x] for (i, 0, 8) for (k, 0, 2) {"
+      "if (k == 0) T[i] = A[i]; __syncthreads(); if (k == 1) X[i] = T[7 - i] }";
+  for (const char* step : {"parallel X 1", "vectorize X 1 2"}) EXPECT_NE(Refusal(body, step), "");
+  EXPECT_EQ(Refusal(body, "unroll X 1"), "");
+}
+
+TEST(Hazards, NoThreadIsLeftOutOfABarrier) {
+  const std::string body =
+      "for (b, 0, 1) { for (i, 0, 8) X[i] = A[i]; for (i, 0, 2) C[0, i] = A[i] }";
+  const std::string start = "bind X 0 blockIdx.x; bind C 1 threadIdx.x;";
+  for (const char* steps : {"bind X 1 threadIdx.x; sync_threads C block after",
+                            "sync_threads C block after; bind X 1 threadIdx.x"})
+    EXPECT_THAT(Refusal(body, start + steps), HasSubstr("idle")) << steps;
+  EXPECT_EQ(Refusal(body, start + "bind X 1 threadIdx.x; sync_threads X block after"), "");
+}
+
+TEST(Hazards, WhatThreadsReadIsNotOverwrittenBeforeABarrier) {
+  const std::string body =
+      "buffer T: float32[1] @shared; thread_bind[blockIdx.x] for (b, 0, 1) for (k, 0, 8) {"
+      "T[0] = A[k]; for (i, 0, 8) C[k, i] = T[0] }";
+  EXPECT_THAT(Refusal(body, "bind C 2 threadIdx.x"), HasSubstr("sync_threads at the end"));
+  EXPECT_EQ(Refusal(body, "sync_threads C 2 after; bind C 2 threadIdx.x"), "");
+}
+
+TEST(Hazards, ABoundLoopTakesOnlyItsOwnAxisOrAFirstOne) {
+  const auto body = [](const std::string& axis) {
+    return "thread_bind[" + axis + "] for (i, 0, 8) X[i] = A[i]";
+  };
+  EXPECT_THAT(Result(body("invalid info"), "bind X 0 threadIdx.x"), HasSubstr("[threadIdx.x]"));
+  EXPECT_EQ(Refusal(body("threadIdx.x"), "bind X 0 threadIdx.x"), "");
+  EXPECT_THAT(Refusal(body("threadIdx.y"), "bind X 0 threadIdx.x"), HasSubstr("another axis"));
+}
+
+TEST(Hazards, ABareReductionMovesWithTwoTails) {
+  EXPECT_EQ(Refusal("buffer S: float32[4]; for (i, 0, 4) { S[i] = 1.0f; for (k, 0, 7) "
+                    "S[i] = S[i] + A[k] }; for (i, 0, 4) X[i] = S[i]",
+                    "split S:1 1 -1,3; split S:1 2 -1,2; compute_at S:1 X 0"),
+            "");
+}
+
 TEST(Hazards, ACounterNeedsATypeWhereTheParametersHaveOne) {
   EXPECT_THROW(Refusal("for (i: unknown, 0, 4) X[i] = A[i]", ""), ScheduleError);
 }
