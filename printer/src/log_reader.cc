@@ -119,7 +119,11 @@ class MessageReader {
     for (int number = 0; at < text_.size(); ++number) {
       const std::string_view line = NextLine(text_, at);
       at = Offset(line) + line.size();
-      const std::optional<std::size_t> start = StartIn(line, number < 2 || after_dump);
+      const std::optional<std::size_t> start =
+          number == 1 && !after_dump && IsLabel(label) &&
+                  StartsStatement(text_, line, /*skips_prose=*/false)
+              ? 0
+              : StartIn(line, number < 2 || after_dump);
       const std::string_view words = Trimmed(line.substr(0, start.value_or(kNone)));
       if (!words.empty() && (number == 0 || after_dump)) label = words;
       after_dump = false;
@@ -138,6 +142,9 @@ class MessageReader {
   std::size_t Offset(std::string_view part) const { return part.data() - text_.data(); }
   static std::string_view Trimmed(std::string_view words) {
     return words.substr(0, words.find_last_not_of(" \t:") + 1);
+  }
+  bool IsLabel(std::string_view words) const {
+    return words.data() != prefix_.origin.data() && Search(words, patterns_.names_pass);
   }
   bool GoesOn(std::string_view line, bool among_statements = false) const {
     return Search(line, patterns_.line, boost::match_continuous) ||
@@ -205,7 +212,7 @@ class MessageReader {
     if (Search(text, patterns_.sure, boost::match_continuous) || text.starts_with("Schedule"))
       return has_body;
     for (std::string_view line = NextLine(text, 0); !line.empty(); line = LineAfter(text, line)) {
-      if (line.ends_with(';')) return false;
+      if (line.ends_with(';') && !line.contains("//")) return false;
     }
     if (text.starts_with('{'))
       return first_end == text.size()

@@ -320,6 +320,12 @@ void ReverseComputeInline(Step& step, const Site& block) {
               program.known())) {
     step.Refuse("its producer does not run for every element that it computes");
   }
+  // What the block never saw of its producer's values must not reach its result.
+  if (const std::size_t common = CommonDepth(write, *reads[0]); common > 0) {
+    const std::vector<Region> seen(1, Region{*stage.write().domain, common, *reads[0]->element});
+    if (!Covers(seen, RegionOf(write, common), program.known()))
+      step.RequireNotBefore(*reads[0], write, 0);
+  }
   for (const Access& other : accesses) {
     if (stage.Owns(other) || other.buffer.SameAs(write.buffer) ||
         (other.order < stage.write().order && Program::NestOf(other) < producer.nest))

@@ -298,6 +298,8 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
   }
   for (const std::string other : {"12ms", "12", "Done", "loss[epoch 3]=0.5 (ok)", "all done\nbye"})
     EXPECT_IR_EQ(prefix + "After X:A[0]=1\n" + other, "A[0] = 1");
+  for (const std::string label : {"After X:\n", "After X\n", "After X:half t\n"})
+    EXPECT_IR_EQ(prefix + label + "A[0] = 1 // done;", "A[0] = 1");
   const std::string typed = "for (i: int64, 0, 2) {\nfor (j, 0, 2) f(i)\n}";
   EXPECT_IR_EQ(prefix + "Lowered " + typed, typed);
   EXPECT_IR_EQ(prefix + "After round: 3\n{\nf()\n}", "f()");

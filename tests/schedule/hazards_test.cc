@@ -234,6 +234,13 @@ TEST(Hazards, ABareReductionMovesWithTwoTails) {
             "");
 }
 
+TEST(Hazards, AConsumerIsNotInlinedIntoWritesThatItNeverSaw) {
+  const std::string start =
+      "buffer T: float32[8]; for (i, 0, 8) { for (j, 0, 8) T[j] = A[j] + float32(i);";
+  EXPECT_NE(Refusal(start + "X[i] = T[i] }", "reverse_compute_inline X"), "");
+  EXPECT_EQ(Refusal(start + "for (j, 0, 8) X[j] = T[j] }", "reverse_compute_inline X"), "");
+}
+
 TEST(Hazards, ACounterNeedsATypeWhereTheParametersHaveOne) {
   EXPECT_THROW(Refusal("for (i: unknown, 0, 4) X[i] = A[i]", ""), ScheduleError);
 }

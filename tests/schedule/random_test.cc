@@ -6,6 +6,7 @@
 #include <cinn_ir/printer.h>
 #include <cinn_ir/visitor.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>
@@ -16,6 +17,7 @@
 #include "support/effort.h"
 #include "support/files.h"
 #include "support/random_steps.h"
+#include "support/tangled_program.h"
 
 namespace cinn_ir::test {
 namespace {
@@ -105,6 +107,34 @@ TEST(RandomTraces, KeepTheResult) {
   }
   fmt::print("{} of {} steps accepted\n", all_accepted, all_tried);
   EXPECT_GT(all_accepted * 3, all_tried);
+}
+
+TEST(RandomSteps, KeepTheResultOfATangledFunction) {
+  const int first = Setting("CINN_IR_FIRST_TRACE", 0);
+  const int count = Setting("CINN_IR_TRACES", 400);
+  std::map<std::string, int> accepted;
+  for (int seed = first; seed < first + count; ++seed) {
+    std::mt19937 random(seed);
+    const LoweredFunc func = RunnableTangle(random);
+    IRSchedule start(func);
+    for (int tries = 0; tries < 40; ++tries) {
+      IRSchedule schedule = start;
+      const std::string step = RandomStep(schedule, random);
+      try {
+        schedule.Replay(step);
+      } catch (const ScheduleError&) {
+        continue;
+      }
+      ++accepted[step.substr(0, step.find(' '))];
+      if (const std::string fault = Discrepancy(func, schedule.func()); !fault.empty()) {
+        ADD_FAILURE() << "seed " << seed << ": " << step << ": " << fault << '\n' << start.func();
+        break;
+      }
+      if (tries >= 20 && random() % 2 == 0) start = schedule;
+    }
+  }
+  fmt::print("accepted: {}\n", accepted);
+  EXPECT_GE(accepted.size(), 18);
 }
 
 TEST(RandomTraces, GiveOneFunctionHoweverOftenItIsAskedFor) {
