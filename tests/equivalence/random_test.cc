@@ -11,6 +11,7 @@
 #include "support/effort.h"
 #include "support/files.h"
 #include "support/random_steps.h"
+#include "support/tangled_program.h"
 
 namespace cinn_ir::test {
 namespace {
@@ -35,6 +36,10 @@ Node Edited(const Node& node, unsigned sort) {
     changed.kind = ForKind::kParallel;
     changed.vector_factor = 0;
     changed.thread_axis = {};
+    if (sort % 4 == 2) {
+      changed.kind = ForKind::kBound;
+      changed.thread_axis = sort % 3 == 0 ? "blockIdx.z" : "threadIdx.z";
+    }
     const auto* inner = loop->body->stmts.size() == 1 ? loop->body->stmts[0].As<For>() : nullptr;
     if (sort % 2 == 0 || inner == nullptr) return Make(changed);
     For outer = *inner;
@@ -73,6 +78,7 @@ LoweredFunc Broken(const LoweredFunc& func, std::mt19937& random) {
     int left = -1;
     try {
       EditAt(func, left, sort);
+      if (left == -1) return func;  // Lowering may leave nothing to edit.
       left = static_cast<int>(random() % (-1 - left));
       const Node edited = EditAt(func, left, sort);
       if (FindProblems(edited).empty()) return Downcast<LoweredFunc>(edited);
@@ -83,7 +89,7 @@ LoweredFunc Broken(const LoweredFunc& func, std::mt19937& random) {
 }
 
 /// Returns the share of pairs that are decided.
-double JudgePairs(int count, const EquivalenceOptions& options) {
+double JudgePairs(int count, const EquivalenceOptions& options, bool is_tangled = false) {
   const Node workloads = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
   const List<LoweredFunc>& funcs = workloads.As<ModuleNode>()->functions;
   const int first = Setting("CINN_IR_FIRST_PAIR", 0);
@@ -92,8 +98,8 @@ double JudgePairs(int count, const EquivalenceOptions& options) {
   int counts[4] = {};
   for (int seed = first; seed < first + pairs; ++seed) {
     std::mt19937 random(seed);
-    const LoweredFunc& before = funcs[seed / 2 % funcs.size()];
-    const std::size_t steps = 1 + random() % 12;
+    const LoweredFunc before = is_tangled ? RunnableTangle(random) : funcs[seed / 2 % funcs.size()];
+    const std::size_t steps = 1 + random() % (is_tangled ? 3 : 12);
     LoweredFunc after = RandomSchedule(before, steps, random).func();
     if (random() % 4 == 0) after = Cse(Lower(after).func()).func();
     if (seed % 2 == 1) after = Broken(after, random);
@@ -101,11 +107,13 @@ double JudgePairs(int count, const EquivalenceOptions& options) {
     ++counts[static_cast<int>(result.verdict)];
     EXPECT_EQ(Contradiction(before, after, result), "")
         << "seed " << seed << ", " << ToString(result.verdict) << ": " << result.reason << '\n'
+        << before << '\n'
         << after;
     // A step that rounds a size up can overflow at the largest sizes.
     EXPECT_TRUE(seed % 2 == 1 || !result.counterexample ||
                 result.counterexample->fault == RunFault::kOverflow)
         << "seed " << seed << ": " << result.reason << '\n'
+        << before << '\n'
         << after;
     if (shows_unknown && result.verdict == Verdict::kUnknown) {
       fmt::print("seed {}, {}: {}\n{}\n", seed, before->name.view(), result.reason, Print(after));
@@ -123,6 +131,10 @@ TEST(RandomPairs, AreDecidedAsTheInterpreterRunsThem) {
 // Small programs would let the fallback hide a weakness of the prover.
 TEST(RandomPairs, AreDecidedWithoutTheBoundedFallback) {
   EXPECT_GE(JudgePairs(Scaled(400), {.bounded_fallback = false}), 0.9);
+}
+
+TEST(RandomPairs, OfTangledFunctionsAreDecidedToo) {
+  EXPECT_GE(JudgePairs(Scaled(300), {.bounded_fallback = false}, /*is_tangled=*/true), 0.8);
 }
 
 }  // namespace
