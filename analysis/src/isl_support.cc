@@ -1,6 +1,7 @@
 #include "isl_support.h"
 
 #include <isl/ilp.h>
+#include <isl/map.h>
 #include <isl/options.h>
 #include <isl/point.h>
 #include <isl/val.h>
@@ -25,6 +26,18 @@ std::optional<std::int64_t> TakeInteger(isl_val* value) {
   const bool fits = isl_val_is_int(value) == isl_bool_true &&
                     isl_val_cmp_si(value, kInfinity) <= 0 && isl_val_cmp_si(value, -kInfinity) >= 0;
   return fits ? std::optional<std::int64_t>(isl_val_get_num_si(value)) : std::nullopt;
+}
+
+isl_map* Coalesce(isl_map* map) {
+  // isl 0.25 can crash on a piece that has rational points only. This test marks such a piece, and
+  // coalescing drops what is marked.
+  const auto mark = [](isl_basic_map* piece, void* /*user*/) {
+    const isl_bool is_empty = isl_basic_map_is_empty(piece);
+    isl_basic_map_free(piece);
+    return is_empty == isl_bool_error ? isl_stat_error : isl_stat_ok;
+  };
+  if (isl_map_foreach_basic_map(map, mark, nullptr) == isl_stat_error) return isl_map_free(map);
+  return isl_map_coalesce(map);
 }
 
 isl_val* ExtremeOf(isl_set* set, int coordinate, Extreme which) {

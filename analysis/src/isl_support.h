@@ -27,6 +27,9 @@ IslContext NewIslContext();
 /// Takes `value`. Gives nothing for a null, an infinity, or a number that 64 bits cannot hold.
 std::optional<std::int64_t> TakeInteger(isl_val* value);
 
+/// Takes `map`, and gives the same pairs in fewer pieces.
+isl_map* Coalesce(isl_map* map);
+
 enum class Extreme : std::uint8_t { kLeast, kGreatest };
 
 /// The bound of one coordinate: infinite if it has none, NaN if `set` is empty, null on an error.

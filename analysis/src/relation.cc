@@ -57,7 +57,9 @@ std::vector<Interval> Set::Ranges() const {
 }
 
 Set Set::Coalesced() const {
-  return isl_set_n_basic_set(set_) > 1 ? Set(isl_set_coalesce(Copy())) : *this;
+  return isl_set_n_basic_set(set_) > 1
+             ? Set(isl_map_range(detail::Coalesce(isl_map_from_range(Copy()))))
+             : *this;
 }
 
 Set Set::Symbols() const { return Set(isl_set_from_params(isl_set_params(Copy()))); }
@@ -74,7 +76,7 @@ Relation Set::Split(std::size_t count) const {
 }
 
 std::string Set::ToString(const Set& context) const {
-  const Set brief(isl_set_coalesce(isl_set_gist(Copy(), context.Copy())));
+  const Set brief = Set(isl_set_gist(Copy(), context.Copy())).Coalesced();
   const detail::IslOwned<char, std::free> printed(isl_set_to_str(brief.set_));
   if (!printed) SolverFailed();
   const std::string text = printed.get();
@@ -114,7 +116,7 @@ Relation Relation::operator-(const Relation& other) const {
   return Relation(isl_map_subtract(Copy(), other.Copy()));
 }
 Relation Relation::Coalesced() const {
-  return isl_map_n_basic_map(map_) > 1 ? Relation(isl_map_coalesce(Copy())) : *this;
+  return isl_map_n_basic_map(map_) > 1 ? Relation(detail::Coalesce(Copy())) : *this;
 }
 
 std::vector<Relation> Relation::Pieces() const {

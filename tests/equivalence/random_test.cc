@@ -88,7 +88,7 @@ LoweredFunc Broken(const LoweredFunc& func, std::mt19937& random) {
   }
 }
 
-/// Returns the share of pairs that are decided.
+/// Returns the share of pairs that are decided. A budget of 0 stands for a few milliseconds.
 double JudgePairs(int count, const EquivalenceOptions& options, bool is_tangled = false) {
   const Node workloads = Parse(ReadFile(InProject("tests/schedule/workloads.ir")));
   const List<LoweredFunc>& funcs = workloads.As<ModuleNode>()->functions;
@@ -103,7 +103,9 @@ double JudgePairs(int count, const EquivalenceOptions& options, bool is_tangled 
     LoweredFunc after = RandomSchedule(before, steps, random).func();
     if (random() % 4 == 0) after = Cse(Lower(after).func()).func();
     if (seed % 2 == 1) after = Broken(after, random);
-    const Equivalence result = IrEquivalent(before, after, options);
+    EquivalenceOptions own = options;
+    if (options.budget.count() == 0) own.budget = std::chrono::milliseconds(1 + random() % 8);
+    const Equivalence result = IrEquivalent(before, after, own);
     ++counts[static_cast<int>(result.verdict)];
     EXPECT_EQ(Contradiction(before, after, result), "")
         << "seed " << seed << ", " << ToString(result.verdict) << ": " << result.reason << '\n'
@@ -135,6 +137,11 @@ TEST(RandomPairs, AreDecidedWithoutTheBoundedFallback) {
 
 TEST(RandomPairs, OfTangledFunctionsAreDecidedToo) {
   EXPECT_GE(JudgePairs(Scaled(300), {.bounded_fallback = false}, /*is_tangled=*/true), 0.8);
+}
+
+// The budget stops isl in the middle of an operation.
+TEST(RandomPairs, GetNoWrongVerdictWhenTimeRunsOut) {
+  JudgePairs(Scaled(200), {.budget = {}}, /*is_tangled=*/true);
 }
 
 }  // namespace

@@ -261,6 +261,25 @@ TEST(Unknown, IsAGlobalBufferThatTvmsThreadsReachAtTheirOwnPace) {
             kExact);
 }
 
+TEST(Solver, CopesWithPiecesThatHaveNoIntegerPoint) {
+  const auto nest = [](const char* sum) {
+    return fmt::format(R"(buffer U: float64[3, 3]
+      for (i, 0, 3) for (j, 0, 3) for (k, 0, 3) {{
+        X[0, i] = A[i, 2 - j]
+        {0}[i, j] = {0}[i, j] + (A[k, j] - X[0, i])
+        U[i, 0] = X[i, j] + X[0, j]
+        X[k, 1] = X[k, 1] + (A[j, (i + k) % 3] + U[i, 0])
+      }})",
+                       sum);
+  };
+  const std::string all = "\nfor (i, 0, 3) for (j, 0, 3) ";
+  EXPECT_EQ(Summary(Judged("in A: float64[3, 3], inout X: float64[3, 3], inout Y: float64[3, 3]",
+                           nest("Y"),
+                           "buffer C: float64[3, 3]" + all + "C[i, j] = Y[i, j]\n" + nest("C") +
+                               all + "Y[i, j] = C[i, j]")),
+            kExact);
+}
+
 TEST(Unknown, ComesSoonAfterTheBudgetWithManySizes) {
   std::string head = "function f (out B: float32[1]";
   for (int i = 0; i < Scaled(20'000); ++i)
