@@ -15,11 +15,27 @@ using detail::kInfinity;
 using detail::Plus;
 using detail::Times;
 
+/// Whether `pairs` needs a difference among loops that all agree.
+template <class Test>
+bool IsEmpty(const IterationPairs& pairs, const Test& agrees) {
+  const auto is_tied = [&](const DepthList& order) {
+    for (const std::size_t depth : order) {
+      if (!agrees(depth)) return false;
+    }
+    return !order.empty();
+  };
+  return is_tied(pairs.a_first) || is_tied(pairs.b_first) ||
+         (pairs.differ && pairs.differ->first == pairs.differ->second &&
+          agrees(pairs.differ->first));
+}
+
 /// The syntactic test. It finds what must have one value on both sides if the elements are equal:
 /// in `i * 4 + j` with j in [0, 4) that is both terms, and with `x / c` and `x % c` it is x.
 class Agreement {
  public:
-  Agreement(const Access& a, const Access& b, std::size_t same, const Simplifier& known)
+  /// It stops as soon as it rules out `pairs`.
+  Agreement(const Access& a, const Access& b, std::size_t same, const IterationPairs& pairs,
+            const Simplifier& known)
       : a_(a), b_(b), common_(CommonDepth(a, b)), on_a_(known) {
     a.domain->Enter(on_a_, a.loops().size());
     if (a.domain != b.domain) {
@@ -41,6 +57,7 @@ class Agreement {
       for (std::size_t i = 0; i < pending_.size(); ++i) {
         const auto [x, y] = pending_[i];
         if (x.defined() && Compare(x, y)) pending_[i] = {};
+        if (IsEmpty(pairs, [&](std::size_t depth) { return Agrees(depth); })) return;
       }
     }
   }
@@ -140,20 +157,6 @@ class Agreement {
   bool is_disjoint_ = false;
 };
 
-/// Whether `pairs` needs a difference among loops that all agree.
-template <class Test>
-bool IsEmpty(const IterationPairs& pairs, const Test& agrees) {
-  const auto is_tied = [&](const DepthList& order) {
-    for (const std::size_t depth : order) {
-      if (!agrees(depth)) return false;
-    }
-    return !order.empty();
-  };
-  return is_tied(pairs.a_first) || is_tied(pairs.b_first) ||
-         (pairs.differ && pairs.differ->first == pairs.differ->second &&
-          agrees(pairs.differ->first));
-}
-
 /// Drops the loops that agree from `pairs`. Returns whether any pair of iterations is left.
 bool Narrow(IterationPairs& pairs, FunctionRef<bool(std::size_t)> agrees) {
   if (IsEmpty(pairs, agrees)) return false;
@@ -235,7 +238,7 @@ std::optional<Conflict> FindConflict(const Access& a, const Access& b, const Ite
   IterationPairs open = pairs;
   if (!Narrow(open, plainly)) return std::nullopt;
   if (!knows_elements) return AskSolver(a, b, open, plainly, false, known);
-  const Agreement agreement(a, b, same, known);
+  const Agreement agreement(a, b, same, open, known);
   const auto agrees = [&](std::size_t depth) { return agreement.Agrees(depth); };
   if (agreement.is_disjoint() || !Narrow(open, agrees)) return std::nullopt;
   return AskSolver(a, b, open, agrees, true, known);

@@ -53,12 +53,22 @@ class RaceCheck {
       if (!MayConflict(a, b) ||
           (!is_private && depth < CommonDepth(a, b) && IsIndexOfBoth(a, b, depth)))
         continue;
+      // Two iterations of one loop are a pair in either order, and the writes are checked first.
+      if (is_local && (b.is_write ? &b < &a : IsAlsoWritten(b))) continue;
       has_others |= b.is_write != with_writes;
       if (b.is_write != with_writes) continue;
       if (!is_local) step_.PointAt(LoopAt(a, depth));
       Check(a, depth, b);
     }
     return has_others;
+  }
+
+  bool IsAlsoWritten(const Access& read) const {
+    return read.element && std::ranges::any_of(all_.memory, [&](const Access& write) {
+             return write.is_write && write.domain == read.domain &&
+                    write.buffer.SameAs(read.buffer) && write.element &&
+                    std::ranges::equal(*write.element, *read.element, SameExpr);
+           });
   }
 
   /// What stands outside the loop of an axis must not overwrite what its threads still read.
