@@ -64,6 +64,11 @@ void Brackets::Add(std::string_view line) {
   }
 }
 
+bool IsElement(std::string_view text) {
+  const Node node = Parsed(text);
+  return node.defined() && node.Is<Load>();
+}
+
 bool StartsStatement(std::string_view text, std::string_view line, bool skips_prose) {
   text = text.substr(line.data() - text.data(), kGlogMessageLimit);
   for (line = NextLine(text, 0); !line.empty(); line = LineAfter(text, line)) {

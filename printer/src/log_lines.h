@@ -23,6 +23,9 @@ class Brackets {
   bool in_comment_ = false;
 };
 
+/// Whether `text` is an element of a tensor, such as `A[i]`.
+bool IsElement(std::string_view text);
+
 /// Whether a statement starts with `line`, a part of `text`. One that may as well be prose, such as
 /// a word or two or a number, counts only if `skips_prose` and a plainer one follows it.
 bool StartsStatement(std::string_view text, std::string_view line, bool skips_prose);

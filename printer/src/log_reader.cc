@@ -98,8 +98,9 @@ struct Patterns {
   const boost::regex announced = Compiled(R"((?:\{\h*)*+(?:)" + simple + '|' + call + ')');
   const boost::regex names_pass = Compiled("(?i:after|before)");
   const boost::regex has_body = Compiled(compound);
+  const boost::regex stores = Compiled(R"((?<![\w.]))" + store);
   const boost::regex lists_elements = Compiled(R"(,\h*)" + store);
-  const boost::regex assigns = Compiled(R"(\]\h*=(?!=))");
+  const boost::regex assigns = Compiled(R"(\]\h*[-+*/]?=(?!=))");
   /// A line that goes on with a dump even if it is malformed.
   const boost::regex line = Compiled(R"(\{(?!\h*["'])|[},]|else\b|/[/*]|)" + unit + '|' + compound +
                                      '|' + simple + '|' + call + R"(\h*\z)");
@@ -114,19 +115,20 @@ class MessageReader {
 
   void Run() {
     std::string_view label = prefix_.origin;
-    bool after_dump = false;
-    std::size_t at = prefix_.end;
-    for (int number = 0; at < text_.size(); ++number) {
+    int since = 0;  // Lines since the prefix or the last dump.
+    bool is_below_label = false;
+    for (std::size_t at = prefix_.end; at < text_.size(); ++since) {
       const std::string_view line = NextLine(text_, at);
       at = Offset(line) + line.size();
+      if (is_below_label && line.starts_with("//")) continue;
+      const bool names_pass = Search(line, patterns_.names_pass).has_value();
       const std::optional<std::size_t> start =
-          number == 1 && !after_dump && IsLabel(label) &&
-                  StartsStatement(text_, line, /*skips_prose=*/false)
+          is_below_label && StartsStatement(text_, line, /*skips_prose=*/true)
               ? 0
-              : StartIn(line, number < 2 || after_dump);
+              : StartIn(line, since < 2 || is_below_label || names_pass);
       const std::string_view words = Trimmed(line.substr(0, start.value_or(kNone)));
-      if (!words.empty() && (number == 0 || after_dump)) label = words;
-      after_dump = false;
+      if (!words.empty() && (since == 0 || names_pass)) label = words;
+      is_below_label = !start && (names_pass || (since == 0 && has_dump_));
       if (!start) continue;
       LoggedDump dump = Measure(Offset(line) + *start);
       at = std::max<std::size_t>(at, dump.span.end);
@@ -134,7 +136,8 @@ class MessageReader {
       dump.thread = prefix_.thread;
       dump.label = label;
       dumps_.push_back(std::move(dump));
-      after_dump = true;
+      has_dump_ = true;
+      since = -1;
     }
   }
 
@@ -143,12 +146,16 @@ class MessageReader {
   static std::string_view Trimmed(std::string_view words) {
     return words.substr(0, words.find_last_not_of(" \t:") + 1);
   }
-  bool IsLabel(std::string_view words) const {
-    return words.data() != prefix_.origin.data() && Search(words, patterns_.names_pass);
-  }
   bool GoesOn(std::string_view line, bool among_statements = false) const {
     return Search(line, patterns_.line, boost::match_continuous) ||
-           (among_statements && StartsStatement(text_, line, /*skips_prose=*/true));
+           (among_statements &&
+            (Assigns(line) || StartsStatement(text_, line, /*skips_prose=*/true)));
+  }
+
+  /// Whether `line` starts as a store does, however it goes on.
+  bool Assigns(std::string_view line) const {
+    const std::optional<boost::cmatch> match = Search(line, patterns_.assigns);
+    return match && text::IsElement(line.substr(0, match->position() + 1));
   }
 
   std::optional<std::size_t> StartIn(std::string_view line, bool near_label) const {
@@ -156,8 +163,12 @@ class MessageReader {
       const std::optional<boost::cmatch> match = Search(line, pattern);
       return match ? static_cast<std::size_t>((*match)[0].first - line.data()) : kNone;
     };
-    const std::size_t first =
+    std::size_t first =
         near_label ? AnnouncedIn(line, start(patterns_.likely)) : start(patterns_.sure);
+    // Whatever the label, a store just above a loop belongs to it.
+    if (first == kNone && near_label &&
+        Search(LineAfter(text_, line), patterns_.has_body, boost::match_continuous))
+      first = start(patterns_.stores);
     return first != kNone ? std::optional(first) : std::nullopt;
   }
 
@@ -212,7 +223,7 @@ class MessageReader {
     if (Search(text, patterns_.sure, boost::match_continuous) || text.starts_with("Schedule"))
       return has_body;
     for (std::string_view line = NextLine(text, 0); !line.empty(); line = LineAfter(text, line)) {
-      if (line.ends_with(';') && !line.contains("//")) return false;
+      if (Trimmed(line.substr(0, line.find("//"))).ends_with(';')) return false;
     }
     if (text.starts_with('{'))
       return first_end == text.size()
@@ -232,6 +243,7 @@ class MessageReader {
   std::string_view text_;  // From the start of the log to the end of the message.
   const Prefix& prefix_;
   std::vector<LoggedDump>& dumps_;
+  bool has_dump_ = false;
 };
 
 }  // namespace

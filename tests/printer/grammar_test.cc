@@ -316,6 +316,24 @@ TEST(Log, NoFormOfDumpIsPassedOver) {
   }
 }
 
+TEST(Log, NoPartOfAMessageIsPassedOver) {
+  const std::string prefix = "I1119 10:56:46.273334 1 o.cc:66] ";
+  const std::string loop = "for (i, 0, 4) {\nB[i] = 1\n}\n";
+  for (const std::string between : {"After X:\n", "The result:\n", "a\nb, c\nAfter X:\n// c\n"}) {
+    for (const std::string& second : {loop, "C[0] = 1"s}) {
+      const std::string log = prefix + "Before X:\n" + loop + between + second;
+      const std::vector<LoggedDump> dumps = FindDumps(log);
+      ASSERT_EQ(dumps.size(), 2) << log;
+      EXPECT_IR_EQ(log.substr(dumps[1].span.begin), second);
+    }
+  }
+  EXPECT_IR_EQ(prefix + "body: C[0] = 1\n" + loop, "C[0] = 1\n" + loop);
+  EXPECT_IR_EQ(prefix + "After X:\nhalf4 v\n" + loop, "half4 v\n" + loop);
+  for (const std::string malformed : {"C[0] += 1\nC[1] = 1", "C[0]=1 +"})
+    EXPECT_THROW(Parse(prefix + "After X:\n" + loop + malformed), ParseError) << malformed;
+  EXPECT_IR_EQ(prefix + loop + prefix + "After codegen:\nif (i < 4) {\nB[i] = 1; // c\n}", loop);
+}
+
 TEST(Log, SaysWhenGlogCutADump) {
   const std::string message =
       "I1119 10:56:46.273334 69953 optimize.cc:66] After X:function f (_A)\n{\n" +
