@@ -83,6 +83,26 @@ const detail::Header* Definition(const Program& program, const Node& name, const
   return nullptr;
 }
 
+/// Whether `name` is a buffer of a fixed shape, whose one declaration is a statement of the
+/// function.
+bool IsDeclaredBetweenNests(const Program& program, const Node& name, const Site& site) {
+  if (!name.Is<BufferNode>() || name.header()->Has(detail::Header::kOpen)) return false;
+  const auto buffer = Downcast<Buffer>(name);
+  if (program.IsParameter(buffer) || program.IsTemporary(buffer)) return false;
+  const detail::Header* const definition = Definition(program, name, site, false);
+  const auto defines = [&](const Stmt& stmt) {
+    return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
+  };
+  int count = 0;
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    const Stmt& stmt = program.nest(i).stmt();
+    if (!AnyStmtAtAll(stmt, defines)) continue;
+    if (stmt.header() != definition) return false;
+    ++count;
+  }
+  return count == 1;
+}
+
 }  // namespace
 
 void Step::Refuse(const std::string& why, std::string_view hint) const {
@@ -124,6 +144,18 @@ void Step::RequireStable(const Expr& expr, const Stmt& scope) const {
   }
 }
 
+void Step::RequireMovableNames(const Site& site) const {
+  if (!program.has_declarations()) return RequireOuterNames(site.stmt(), site);
+  for (const Node& name : FreeNames(site.stmt())) {
+    if (!IsDeclaredBetweenNests(program, name, site)) RequireSameName(name, site, {});
+  }
+}
+
+void Step::RequireSameName(const Node& name, const Site& from, const Site& to) const {
+  if (Definition(program, name, from, false) != Definition(program, name, to, true))
+    Refuse(fmt::format("{} would be out of scope, or mean something else", NameOf(name).view()));
+}
+
 void Step::RequireSameNames(const Node& node, const Site& from, const Site& to) const {
   if (!program.has_declarations()) {
     // Then only the axes of a block can be in the way.
@@ -137,11 +169,7 @@ void Step::RequireSameNames(const Node& node, const Site& from, const Site& to) 
     };
     if (IsExpr(node.kind()) && !AnyNode(Downcast<Expr>(node), has_variable)) return;
   }
-  for (const Node& name : FreeNames(node)) {
-    if (Definition(program, name, from, false) != Definition(program, name, to, true)) {
-      Refuse(fmt::format("{} would be out of scope, or mean something else", NameOf(name).view()));
-    }
-  }
+  for (const Node& name : FreeNames(node)) RequireSameName(name, from, to);
 }
 
 bool IsInjective(Domain domain, std::vector<Expr> coordinates, std::size_t depth, std::size_t end,

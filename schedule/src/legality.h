@@ -37,6 +37,9 @@ class Step {
     RequireSameNames(node, from, {});
   }
 
+  /// The same for a block, but for buffers that are declared between the nests.
+  void RequireMovableNames(const Site& site) const;
+
   Var NewLoopVar(std::string_view name, Type type) const {
     return program.loop_names().New(name, type);
   }
@@ -48,6 +51,8 @@ class Step {
   Program& program;
 
  private:
+  void RequireSameName(const Node& name, const Site& from, const Site& to) const;
+
   FunctionRef<std::string()> what_;
   Stmt loop_;
 };

@@ -51,7 +51,7 @@ Stage::Stage(const Step& step, Site site, std::size_t depth, const AccessList& a
     if (!is_plain) step.Refuse(fmt::format("an axis is bound to {}", Show(value)));
   }
   // A Let or an outer block's axis would pass for a constant.
-  step.RequireOuterNames(site_.stmt(), site_);
+  step.RequireMovableNames(site_);
   if (realize == nullptr || site_.owner->leaves().Find(realize->block) == nullptr) {
     AbstractLoops();
   } else if (const Store& own = *store.node.As<Store>();

@@ -241,6 +241,15 @@ TEST(Hazards, AConsumerIsNotInlinedIntoWritesThatItNeverSaw) {
   EXPECT_EQ(Refusal(start + "for (j, 0, 8) X[j] = T[j] }", "reverse_compute_inline X"), "");
 }
 
+TEST(Hazards, ATemporaryMayBeDeclaredBetweenNests) {
+  const std::string body =
+      "for (i, 0, 8) C[0, i] = A[i]; buffer T: float32[8]; for (i, 0, 8) T[i] = C[0, i];"
+      "for (i, 0, 8) X[i] = T[i]";
+  for (const char* step : {"compute_inline T", "reverse_compute_inline X", "compute_at T X 0"})
+    EXPECT_EQ(Refusal(body, step), "") << step;
+  EXPECT_THAT(Refusal(body, "reverse_compute_at T C 0"), HasSubstr("T would be out of scope"));
+}
+
 TEST(Hazards, ACounterNeedsATypeWhereTheParametersHaveOne) {
   EXPECT_THROW(Refusal("for (i: unknown, 0, 4) X[i] = A[i]", ""), ScheduleError);
 }

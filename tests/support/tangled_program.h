@@ -21,7 +21,8 @@ class TangledProgram {
   std::string Text() {
     std::string text = fmt::format(
         "function f (in A: {0}[3, 3], inout X: {0}[3, 3], inout Y: {0}[3, 3]) {{\n", type_);
-    for (const char* name : {"T", "U"}) {
+    for (const std::string name : {"T", "U"}) {
+      if (left_ > 0 && OneIn(4)) text += Statement();
       text += fmt::format("buffer {}: {}[3, 3] {}\n", name, type_,
                           has_threads_ ? Any({"", "@shared", "@shared", "@local"}) : "");
     }
@@ -142,8 +143,8 @@ class TangledProgram {
 /// Draws functions until one runs.
 inline LoweredFunc RunnableTangle(std::mt19937& random) {
   for (;;) {
-    const LoweredFunc func = ParseFunc(TangledProgram(random).Text());
     try {
+      const LoweredFunc func = ParseFunc(TangledProgram(random).Text());
       Verify(func);
       Interpret(func, SeededArguments(func, 1));
       return func;
