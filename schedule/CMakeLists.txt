@@ -20,6 +20,7 @@ cinn_ir_add_library(
   src/placement.cc
   src/program.cc
   src/queries.cc
+  src/races.cc
   src/reduction.cc
   src/stage.cc
   src/storage.cc
