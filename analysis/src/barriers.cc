@@ -21,14 +21,6 @@ struct ThreadLoop {
   bool repeats;
 };
 
-/// The thread axis of a bound loop.
-const Name* AxisOf(const Node& node) {
-  if (const auto* loop = node.As<For>())
-    return loop->kind == ForKind::kBound ? &loop->thread_axis : nullptr;
-  const auto* poly = node.As<PolyFor>();
-  return poly != nullptr && poly->kind == ForKind::kBound ? &poly->thread_axis : nullptr;
-}
-
 bool HoldsStatements(const Node& node) { return IsStmt(node.kind()) || node.Is<ScheduleBlock>(); }
 
 class Launch {
@@ -40,7 +32,7 @@ class Launch {
       const auto is_covered = [&](const ThreadLoop& other) {
         return other.axis != loop.axis || (&other == &loop && !loop.repeats) || Covers(loop, other);
       };
-      if (EffectsOf(loop.stmt).has_barrier && !std::ranges::all_of(loops_, is_covered))
+      if (!std::ranges::all_of(loops_, is_covered) && EffectsOf(loop.stmt).has_barrier)
         return Downcast<Stmt>(loop.stmt);
     }
     return {};
@@ -48,10 +40,10 @@ class Launch {
 
  private:
   void Collect(const Node& stmt, bool repeats) {
-    const Name* axis = AxisOf(stmt);
+    const Name* axis = ThreadAxisOf(stmt);
     const auto* loop = stmt.As<For>();
     const bool is_block = axis != nullptr && IsBlockAxis(*axis);
-    if (axis != nullptr && !is_block && !axis->empty()) {
+    if (axis != nullptr && IsThreadAxis(*axis)) {
       loops_.push_back(loop != nullptr ? ThreadLoop{stmt, *axis, loop->begin, loop->end, repeats}
                                        : ThreadLoop{stmt, *axis, {}, {}, repeats});
     }
@@ -82,7 +74,7 @@ class Launch {
 }  // namespace
 
 Stmt FindShortBarrierLoop(const Node& stmt) {
-  if (AxisOf(stmt) != nullptr) return Launch(stmt).ShortLoop();
+  if (ThreadAxisOf(stmt) != nullptr) return Launch(stmt).ShortLoop();
   Stmt found;
   ForEachChild(stmt, [&](const Node& child, Role) {
     if (!found.defined() && HoldsStatements(child))

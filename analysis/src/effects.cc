@@ -139,6 +139,13 @@ bool IsBarrier(const Node& node) {
 
 Stmt MakeBarrier() { return Make(Evaluate{Make(DefaultCall(kBarrier, {}))}); }
 
+const Name* ThreadAxisOf(const Node& node) {
+  const auto of = [](const auto* loop) {
+    return loop != nullptr && loop->kind == ForKind::kBound ? &loop->thread_axis : nullptr;
+  };
+  return node.Is<For>() ? of(node.As<For>()) : of(node.As<PolyFor>());
+}
+
 bool IsBlockAxis(const Name& thread_axis) { return thread_axis.view().starts_with("blockIdx"); }
 
 Copies CopiesOf(const Buffer& buffer) {

@@ -59,9 +59,7 @@ class Machine {
     return std::nullopt;
   }
 
-  static bool IsThreadLoop(const Loop& loop) {
-    return !loop.axis.empty() && !IsBlockAxis(loop.axis);
-  }
+  static bool IsThreadLoop(const Loop& loop) { return IsThreadAxis(loop.axis); }
 
   /// Whether threads share one storage for it. The shape of a local buffer may differ among them.
   static bool IsOneForAll(const Buffer& buffer) {

@@ -101,8 +101,7 @@ void Memory::BeginLoop(const Var& var, ForKind kind, const Name& axis) {
   const bool is_bound = kind == ForKind::kBound;
   ++clock_;
   if (is_bound && bound_loops_++ == 0) epoch_ = launched_ = clock_;
-  loops_.push_back(
-      {var, axis, is_bound, is_bound && !axis.empty() && !IsBlockAxis(axis), clock_, clock_});
+  loops_.push_back({var, axis, is_bound, is_bound && IsThreadAxis(axis), clock_, clock_});
 }
 
 void Memory::NextIteration() {

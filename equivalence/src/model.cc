@@ -18,9 +18,7 @@ double Array::Admitted(double value) const {
   return is_free || (value >= begin && value < end) ? value : std::isinf(begin) ? end - 1 : begin;
 }
 
-bool ModelLoop::is_thread() const {
-  return kind == ForKind::kBound && !axis.empty() && !IsBlockAxis(axis);
-}
+bool ModelLoop::is_thread() const { return kind == ForKind::kBound && IsThreadAxis(axis); }
 
 std::vector<Var> Nest::Vars() const {
   std::vector<Var> vars;

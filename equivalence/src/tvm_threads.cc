@@ -13,14 +13,6 @@ namespace {
 
 bool HasTvmThreads(const LoweredFunc& func) { return func->attrs.Find("tvm.threads") != nullptr; }
 
-/// Null unless `node` is a bound loop.
-const Name* ThreadAxisOf(const Node& node) {
-  const auto of = [](const auto* loop) {
-    return loop != nullptr && loop->kind == ForKind::kBound ? &loop->thread_axis : nullptr;
-  };
-  return node.Is<For>() ? of(node.As<For>()) : of(node.As<PolyFor>());
-}
-
 /// What some statements do to the buffers that threads share.
 class SharedUses {
  public:

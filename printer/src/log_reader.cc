@@ -117,6 +117,7 @@ class MessageReader {
     std::string_view label = prefix_.origin;
     int since = 0;  // Lines since the prefix or the last dump.
     bool is_below_label = false;
+    const std::size_t earlier_dumps = dumps_.size();
     for (std::size_t at = prefix_.end; at < text_.size(); ++since) {
       const std::string_view line = NextLine(text_, at);
       at = Offset(line) + line.size();
@@ -128,7 +129,7 @@ class MessageReader {
               : StartIn(line, since < 2 || is_below_label || names_pass);
       const std::string_view words = Trimmed(line.substr(0, start.value_or(kNone)));
       if (!words.empty() && (since == 0 || names_pass)) label = words;
-      is_below_label = !start && (names_pass || (since == 0 && has_dump_));
+      is_below_label = !start && (names_pass || (since == 0 && dumps_.size() > earlier_dumps));
       if (!start) continue;
       LoggedDump dump = Measure(Offset(line) + *start);
       at = std::max<std::size_t>(at, dump.span.end);
@@ -136,7 +137,6 @@ class MessageReader {
       dump.thread = prefix_.thread;
       dump.label = label;
       dumps_.push_back(std::move(dump));
-      has_dump_ = true;
       since = -1;
     }
   }
@@ -243,7 +243,6 @@ class MessageReader {
   std::string_view text_;  // From the start of the log to the end of the message.
   const Prefix& prefix_;
   std::vector<LoggedDump>& dumps_;
-  bool has_dump_ = false;
 };
 
 }  // namespace

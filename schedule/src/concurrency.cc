@@ -175,13 +175,12 @@ void SetKind(Step& step, const Site& site, ForKind kind, int factor, const Name&
   } else if (IsConcurrent(kind)) {
     CheckRaces(step, *step.program.AllAccessesIn(site.nest), changed);
   }
-  const std::size_t index = site.nest;
   step.program.Retouch(site, changed, with_kind);
-  const Nest& nest = step.program.nest(index);
+  const Nest& nest = step.program.nest(site.nest);
   if (!IsConcurrent(kind) || !nest.is_bound() || !nest.effects().has_barrier) return;
   if (kind == ForKind::kBound) return RequireNoIdleThreads(step, nest);
   // Its barriers may have ordered one thread's iteration before another thread's next.
-  if (EffectsOf(changed).has_barrier) RequireNoRacesIn(step, index, {});
+  if (EffectsOf(changed).has_barrier) RequireNoRacesIn(step, site.nest, {});
 }
 
 void SyncThreads(Step& step, const Site& site, bool after) {

@@ -53,13 +53,15 @@ std::string Describe(const Access& a, const Access& b, const Conflict& conflict)
                      element);
 }
 
+bool Declares(const Stmt& stmt, const Node& name) {
+  return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
+}
+
 /// What defines `name` for the statement at the end of `site`, or for its body; null for the
 /// function.
 const detail::Header* Definition(const Program& program, const Node& name, const Site& site,
                                  bool inside) {
-  const auto defines = [&](const Stmt& stmt) {
-    return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
-  };
+  const auto defines = [&](const Stmt& stmt) { return Declares(stmt, name); };
   const auto hides = [&](const Stmt& stmt) {
     return defines(stmt) || (stmt.Is<PolyFor>() && stmt.As<PolyFor>()->var.SameAs(name));
   };
@@ -90,9 +92,7 @@ bool IsDeclaredBetweenNests(const Program& program, const Node& name, const Site
   const auto buffer = Downcast<Buffer>(name);
   if (program.IsParameter(buffer) || program.IsTemporary(buffer)) return false;
   const detail::Header* const definition = Definition(program, name, site, false);
-  const auto defines = [&](const Stmt& stmt) {
-    return IsDeclaration(stmt.kind()) && DefinedBy(stmt).SameAs(name);
-  };
+  const auto defines = [&](const Stmt& stmt) { return Declares(stmt, name); };
   int count = 0;
   for (std::size_t i = 0; i < program.size(); ++i) {
     const Stmt& stmt = program.nest(i).stmt();

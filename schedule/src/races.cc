@@ -172,7 +172,7 @@ class RaceCheck {
     if (pairs.same >= common) return;
     const std::size_t around = std::min({common, depth, twin.value_or(depth)});
     while (pairs.same < around && KindAt(own, pairs.same) == ForKind::kBound) ++pairs.same;
-    const bool has_barriers = !AxisAt(own, depth).empty() && !IsBlockAxis(AxisAt(own, depth));
+    const bool has_barriers = IsThreadAxis(AxisAt(own, depth));
     const auto [first, last] = std::minmax(own.order, other.order);
     bool between = false;
     bool outside = false;

@@ -254,6 +254,8 @@ TEST(Unknown, IsAGlobalBufferThatTvmsThreadsReachAtTheirOwnPace) {
   };
   EXPECT_THAT(judged("int32 x = C[i, 0]\n {} for (j, 0, 4) C[i, j] = x + 1"),
               StartsWith("unknown: after reads C outside the loop"));
+  EXPECT_THAT(judged("{} for (j, 0, 4) C[i, j] = B[i]\n B[i] = 0"),
+              testing::AllOf(StartsWith("unknown: TVM's compiler"), HasSubstr("race on B[0]")));
   EXPECT_THAT(judged("B[i] = 0\n {} for (j, 0, 4) C[i, j] = B[i]"),
               StartsWith("unknown: after writes B outside the loop"));
   EXPECT_EQ(judged("int32 x = B[i]\n {} for (j, 0, 4) C[i, j] = x"), kExact);

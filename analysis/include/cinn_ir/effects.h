@@ -36,6 +36,10 @@ Stmt MakeBarrier();
 
 /// Whether a thread axis numbers the blocks of a grid, and not the threads of a block.
 bool IsBlockAxis(const Name& thread_axis);
+/// Whether it numbers the threads of a block, which barriers order. An unknown axis is neither.
+inline bool IsThreadAxis(const Name& axis) { return !axis.empty() && !IsBlockAxis(axis); }
+/// Null unless `node` is a bound loop.
+const Name* ThreadAxisOf(const Node& node);
 /// How many of a buffer there are under bound loops.
 enum class Copies : std::uint8_t { kOne, kPerBlock, kPerThread };
 /// By its scope, or if that is hidden by the name that CINN gives a cache.
